@@ -1,0 +1,2 @@
+from .phenotypes import ObjectPhenotypes as ObjectPhenotypes
+from .phenotypes import Phenotypes as Phenotypes

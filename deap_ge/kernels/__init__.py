@@ -1,0 +1,27 @@
+"""What every compiled kernel shares: decorators, array types, batches and random numbers."""
+
+from .arrays import BoolArray, ByteArray, FloatArray, IntArray, KeyArray, grown
+from .batches import Batch, Matrix, Ragged
+from .jit import helper, kernel
+from .randomness import Stream, below, derive_seed, gap, new_stream, scramble, uniform
+
+__all__ = [
+    "Batch",
+    "BoolArray",
+    "ByteArray",
+    "FloatArray",
+    "IntArray",
+    "KeyArray",
+    "Matrix",
+    "Ragged",
+    "Stream",
+    "below",
+    "derive_seed",
+    "gap",
+    "grown",
+    "helper",
+    "kernel",
+    "new_stream",
+    "scramble",
+    "uniform",
+]

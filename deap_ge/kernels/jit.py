@@ -1,0 +1,27 @@
+"""The project's two ways to compile a function."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls: on first use, cached on disk, without the GIL."""
+    try:
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # no folder to cache in, so each process compiles
+        return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+def helper(function: Function) -> Function:
+    """Compile a function that only kernels call. It is inlined, and cannot allocate arrays.
+
+    Without Numba's runtime, passing an array costs no atomic reference count.
+    """
+    compile_ = numba.njit(forceinline=True, _nrt=False, no_cpython_wrapper=True, **_OPTIONS)
+    return cast(Function, compile_(function))

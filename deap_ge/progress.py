@@ -1,0 +1,32 @@
+"""Progress bars, on standard error."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+__all__ = ["progress_bar"]
+
+
+@contextmanager
+def progress_bar(
+    label: str, total: float | None, show: bool | None = None
+) -> Iterator[Callable[[float, str], None]]:
+    """Yield `update(done, note)`. With `show=None` the bar shows on a terminal only."""
+    if not (sys.stderr.isatty() if show is None else show):
+        yield lambda done, note: None
+        return
+
+    from rich import console, progress
+
+    bar = progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn(),
+        progress.TextColumn("{task.fields[note]}", markup=False),
+        console=console.Console(stderr=True),
+        redirect_stdout=sys.stdout.isatty(),
+    )
+    with bar:
+        task = bar.add_task(label, total=total, note="")
+        yield lambda done, note: bar.update(task, completed=done, note=note)
