@@ -1,0 +1,88 @@
+"""Rules as they are read, by name, and the checks that turn them into numbered rules."""
+
+import difflib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from .analysis import endless_rule, rule_heights
+from .rules import Option, Rules
+from .source import MAX_RULES, MAX_SYMBOLS, Source, brief
+
+
+class Word(NamedTuple):
+    """A symbol as written: its text, the layout before it, and its offset in the source."""
+
+    text: str
+    is_name: bool = False
+    gap: str = ""
+    offset: int | None = None
+
+
+class Draft:
+    """Collects rules, refusing any that pass a limit as soon as they do."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self._heads: list[Word] = []
+        self._options: list[list[Sequence[Word]]] = []
+        self._numbers: dict[str, int] = {}
+        self._symbols = 0
+
+    def add_rule(self, name: str, offset: int | None = None) -> None:
+        """Start a rule, to which the next options belong."""
+        if name in self._numbers:
+            problem = f"{brief(name)} is defined twice; join its options with |"
+            raise self.source.error(problem, offset)
+        if len(self._heads) == MAX_RULES:
+            raise self.source.error(f"a grammar may have at most {MAX_RULES:,} rules", offset)
+        self._numbers[name] = len(self._heads)
+        self._heads.append(Word(name, is_name=True, offset=offset))
+        self._options.append([])
+
+    def require_room(self, symbols: int, offset: int | None = None) -> None:
+        """Refuse to go on if this many more symbols would be too many."""
+        if self._symbols + symbols > MAX_SYMBOLS:
+            problem = f"a grammar may have at most {MAX_SYMBOLS:,} symbols in all its options"
+            raise self.source.error(problem, offset)
+
+    def add_option(self, words: Sequence[Word]) -> None:
+        """Add an option to the latest rule. One without words is the empty string."""
+        words = words or [Word("")]
+        self.require_room(len(words), words[0].offset)
+        self._symbols += len(words)
+        self._options[-1].append(words)
+
+    def numbered(self) -> tuple[tuple[str, ...], tuple[str, ...], Rules]:
+        """The names, terminals and rules, once every name is defined and every rule can finish."""
+        if not self._heads:
+            raise self.source.error("the grammar has no rules; write one as <name> ::= a | b")
+        terminals: dict[str, int] = {}
+        rules = []
+        for head, options in zip(self._heads, self._options, strict=True):
+            if not options:
+                problem = f'{brief(head.text)} has no options (the empty string is written "")'
+                raise self.source.error(problem, head.offset)
+            rules.append(tuple(self._option(words, terminals) for words in options))
+        self._require_finite(tuple(rules))
+        return tuple(self._numbers), tuple(terminals), tuple(rules)
+
+    def _option(self, words: Sequence[Word], terminals: dict[str, int]) -> Option:
+        symbols = (
+            self._number(word) if word.is_name else ~terminals.setdefault(word.text, len(terminals))
+            for word in words
+        )
+        return Option(tuple(symbols), ("", *(word.gap for word in words[1:])))
+
+    def _number(self, word: Word) -> int:
+        if word.text in self._numbers:
+            return self._numbers[word.text]
+        nearest = difflib.get_close_matches(brief(word.text), map(brief, self._numbers), n=1)
+        hint = f" (did you mean {nearest[0]}?)" if nearest else ""
+        raise self.source.error(f"{brief(word.text)} is never defined{hint}", word.offset)
+
+    def _require_finite(self, rules: Rules) -> None:
+        heights = rule_heights(rules)
+        if 0 in heights:
+            head = self._heads[endless_rule(rules, heights)]
+            problem = f"{brief(head.text)} can never finish: give it an option that does not recur"
+            raise self.source.error(problem, head.offset)
