@@ -1,0 +1,15 @@
+from .builder import Builder as Builder
+from .columns import Columns as Columns
+from .instructions import ARITY as ARITY
+from .instructions import INSTRUCTION as INSTRUCTION
+from .instructions import Function as Function
+from .instructions import Op as Op
+from .instructions import emit as emit
+from .instructions import remove_dead_code as remove_dead_code
+from .prefix import lower_prefix as lower_prefix
+from .prefix import prefix_table as prefix_table
+from .program import Program as Program
+from .program import Programs as Programs
+from .table import OPERATORS as OPERATORS
+from .table import Operator as Operator
+from .table import operator_named as operator_named

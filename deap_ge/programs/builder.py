@@ -1,0 +1,78 @@
+"""Make a program from Python."""
+
+from ..errors import InputError, require_at_least
+from .instructions import CALLS, Function
+from .program import Program
+from .table import OPERATORS, Op, operator_named
+
+
+class Builder:
+    """Collects instructions. Each method gives the place of a result, for later ones to use.
+
+    Example:
+        >>> builder = Builder()
+        >>> total = builder.apply("+", builder.input(0), builder.constant(2))
+        >>> str(builder.build(builder.apply("sin", total)))
+        'sin(x0 + 2.0)'
+    """
+
+    def __init__(self) -> None:
+        self._code: list[tuple[int, int, int, int, float]] = []
+        self._functions: list[Function] = []
+
+    def input(self, column: int) -> int:
+        """Read a column, counted from 0."""
+        require_at_least("a column's number", column, 0, 2**31 - 1)
+        return self._append(Op.INPUT, column)
+
+    def constant(self, value: float) -> int:
+        """A number."""
+        return self._append(Op.CONSTANT, value=float(value))
+
+    def apply(self, operator: str | Op | Function, *operands: int) -> int:
+        """Apply an operator, given by name, sign or opcode, or a user's function."""
+        if isinstance(operator, Function):
+            if operator not in self._functions:
+                self._functions.append(operator)
+            name, code, arity = operator.name, operator.code, operator.arity
+            value = self._functions.index(operator)
+        else:
+            row = operator_named(operator) if isinstance(operator, str) else OPERATORS[operator]
+            name, code, arity, value = row.name, row.code, row.arity, 0
+        if len(operands) != arity:
+            raise InputError(f"{name} takes {arity} operands, not {len(operands)}")
+        self._check(operands)
+        return self._append(code, *operands, value=value)
+
+    def include(self, program: Program) -> list[int]:
+        """Copy a whole program in, and give the places of its outputs."""
+        places: list[int] = []
+        for op, a, b, c, value in program.code.tolist():
+            if op == Op.INPUT:
+                places.append(self.input(a))
+            elif op == Op.CONSTANT:
+                places.append(self.constant(value))
+            elif op == Op.OUTPUT:
+                places.append(places[a])
+            else:
+                operator = program.functions[int(value)] if op in CALLS else OPERATORS[op]
+                operands = [places[place] for place in (a, b, c)[: operator.arity]]
+                key = operator if isinstance(operator, Function) else operator.code
+                places.append(self.apply(key, *operands))
+        return places[-program.outputs :]
+
+    def build(self, *outputs: int) -> Program:
+        """The program with these outputs, less whatever they do not need."""
+        if not outputs:
+            raise InputError("a program needs at least one output")
+        self._check(outputs)
+        ending = [(Op.OUTPUT, place, 0, 0, 0.0) for place in outputs]
+        return Program.from_instructions([*self._code, *ending], self._functions)
+
+    def _check(self, places: tuple[int, ...]) -> None:
+        for place in places:
+            require_at_least("the place of an earlier result", place, 0, len(self._code) - 1)
+
+    def _append(self, op: Op, a: int = 0, b: int = 0, c: int = 0, *, value: float = 0.0) -> int:
+        self._code.append((op, a, b, c, value))
+        return len(self._code) - 1

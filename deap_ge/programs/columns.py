@@ -1,0 +1,28 @@
+"""Data laid out for the interpreter."""
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from ..errors import InputError, require_choice
+
+
+class Columns:
+    """A table of numbers, prepared once for many evaluations. Threads may share it.
+
+    Args:
+        X: One row for each case, and one column for each input.
+        dtype: `float64`, or `float32`, which is faster and less exact.
+    """
+
+    def __init__(self, X: ArrayLike, dtype: DTypeLike = np.float64) -> None:
+        self.dtype = np.dtype(dtype)
+        require_choice("dtype", self.dtype.name, ["float64", "float32"])
+        try:
+            table = np.asarray(X, self.dtype)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"X must be a table of numbers: {error}") from None
+        if table.ndim != 2:
+            raise InputError(f"X must have rows and columns, but its shape is {table.shape}")
+        self.rows: int = table.shape[0]
+        self.width: int = table.shape[1]
+        self.values = np.array(table.T, order="C")

@@ -1,0 +1,43 @@
+"""A program as a line of text for people to read."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from ..instructions import Function
+from ..table import Operator
+from .printer import Printer, Text, call, signed
+
+if TYPE_CHECKING:
+    from ..program import Program
+
+
+def formula(program: "Program", names: Sequence[str] | None, digits: int | None) -> str:
+    """Python's notation, with a step such as `t1 = x0 + 1.0;` for each result used twice."""
+    if names is None:
+        names = [f"x{column}" for column in range(max(program.inputs, default=0) + 1)]
+    steps, outputs = _FormulaPrinter(names, digits).listing(program)
+    result = outputs[0] if len(outputs) == 1 else f"[{', '.join(outputs)}]"
+    return "; ".join([*(f"{name} = {text}" for name, text in steps), result])
+
+
+class _FormulaPrinter(Printer):
+    def __init__(self, names: Sequence[str], digits: int | None) -> None:
+        super().__init__([name if name.isidentifier() else f"x[{name!r}]" for name in names])
+        self._digits = digits
+
+    def number(self, value: float) -> Text:
+        return signed(repr(value) if self._digits is None else f"{value:.{self._digits}g}")
+
+    def operation(self, operator: Operator, operands: list[Text]) -> Text:
+        if operator.symbol:
+            return self.infix(operator.symbol, operands)
+        return call(operator.name, operands)
+
+    def function(self, function: Function, operands: list[Text]) -> Text:
+        return call(function.name, operands)
+
+    def temporary(self, number: int) -> str:
+        name = super().temporary(number)
+        while name in self.inputs:
+            name += "_"
+        return name

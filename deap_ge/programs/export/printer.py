@@ -1,0 +1,131 @@
+"""What all printers share: the walk over a program, and brackets."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import TYPE_CHECKING, NamedTuple
+
+from ...errors import InputError
+from ..instructions import ARITY, CALLS, Function
+from ..table import OPERATORS, Op, Operator
+
+if TYPE_CHECKING:
+    from ..program import Program
+
+# Parsers limit how deep brackets nest (C promises 63), so deeper parts get a line of their own.
+_MAX_DEPTH = 40
+
+
+class Binding(IntEnum):
+    """How tightly an expression holds together."""
+
+    COMPARISON = 0
+    SUM = 1
+    PRODUCT = 2
+    SIGN = 3
+    POWER = 4
+    ATOM = 5
+
+
+_BINDINGS = {
+    **dict.fromkeys(["<", "<=", ">", ">=", "==", "!="], Binding.COMPARISON),
+    **dict.fromkeys(["+", "-"], Binding.SUM),
+    **dict.fromkeys(["*", "/", "//", "%"], Binding.PRODUCT),
+    "**": Binding.POWER,
+}
+
+
+class Text(NamedTuple):
+    """A printed expression."""
+
+    text: str
+    binding: Binding = Binding.ATOM
+
+
+class Listing(NamedTuple):
+    """A printed program: named results in the order that they are needed, then its outputs."""
+
+    steps: list[tuple[str, str]]
+    outputs: list[str]
+
+
+class Printer(ABC):
+    """Prints a program in time and space in proportion to its length, without recursion."""
+
+    brackets = "({})"
+
+    def __init__(self, inputs: Sequence[str]) -> None:
+        self.inputs = inputs
+
+    @abstractmethod
+    def number(self, value: float) -> Text:
+        """A constant."""
+
+    @abstractmethod
+    def operation(self, operator: Operator, operands: list[Text]) -> Text:
+        """An operator applied to its operands."""
+
+    def function(self, function: Function, operands: list[Text]) -> Text:
+        """A call of a user's function."""
+        raise InputError(f"cannot export a formula that calls your own function {function.name}")
+
+    def temporary(self, number: int) -> str:
+        """The name of a result that is used twice, or nested too deep."""
+        return f"t{number}"
+
+    def listing(self, program: "Program") -> Listing:
+        """Print every instruction, inside the one that reads it wherever that is possible."""
+        code = [(op, (a, b, c), value) for op, a, b, c, value in program.code.tolist()]
+        uses = Counter(place for op, places, _ in code for place in places[: ARITY[op]])
+        steps: list[tuple[str, str]] = []
+        texts: list[Text] = []
+        depths: list[int] = []
+        for i, (op, fields, value) in enumerate(code):
+            places = fields[: ARITY[op]]
+            operands = [texts[place] for place in places]
+            depth = max((depths[place] + 1 for place in places), default=0)
+            if op == Op.INPUT:
+                text = Text(self.inputs[fields[0]])
+            elif op == Op.CONSTANT:
+                text = self.number(value)
+            elif op == Op.OUTPUT:
+                text = operands[0]
+            elif op in CALLS:
+                text = self.function(program.functions[int(value)], operands)
+            else:
+                text = self.operation(OPERATORS[op], operands)
+            if uses[i] and depth and (uses[i] > 1 or depth >= _MAX_DEPTH):
+                steps.append((self.temporary(len(steps) + 1), text.text))
+                text, depth = Text(steps[-1][0]), 0
+            texts.append(text)
+            depths.append(depth)
+        return Listing(steps, [text.text for text in texts[-program.outputs :]])
+
+    def bound(self, operand: Text, least: int) -> str:
+        """An operand, in brackets unless it holds together at least this tightly."""
+        return operand.text if operand.binding >= least else self.brackets.format(operand.text)
+
+    def sides(self, symbol: str, operands: list[Text]) -> tuple[list[str], Binding]:
+        """The operands of a sign with the brackets that they need, and the result's binding."""
+        if len(operands) == 1:
+            return [self.bound(operands[0], Binding.POWER)], Binding.SIGN
+        binding = _BINDINGS[symbol]
+        # Floating-point sums and products are not associative, so a + (b + c) keeps its brackets.
+        left = binding if binding in (Binding.SUM, Binding.PRODUCT) else binding + 1
+        return [self.bound(operands[0], left), self.bound(operands[1], binding + 1)], binding
+
+    def infix(self, symbol: str, operands: list[Text]) -> Text:
+        """A sign before one operand, or between two."""
+        sides, binding = self.sides(symbol, operands)
+        return Text(f" {symbol} ".join(sides) if sides[1:] else symbol + sides[0], binding)
+
+
+def call(name: str, operands: list[Text]) -> Text:
+    """A function applied to its operands."""
+    return Text(f"{name}({', '.join(operand.text for operand in operands)})")
+
+
+def signed(text: str) -> Text:
+    """A printed number, which a minus sign loosens."""
+    return Text(text, Binding.SIGN if text.startswith("-") else Binding.ATOM)

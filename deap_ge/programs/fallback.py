@@ -1,0 +1,38 @@
+"""Evaluation through NumPy, for programs that call a user's function."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..errors import InputError
+from ..kernels import FloatArray
+from .instructions import ARITY, CALLS, Code, Function
+from .table import OPERATORS, Op
+
+
+def run_with_numpy(code: Code, functions: Sequence[Function], inputs: FloatArray) -> FloatArray:
+    """A valid program's outputs, one a row, given its inputs, one a row."""
+    steps = [(op, (a, b, c)[: ARITY[op]], a, value) for op, a, b, c, value in code.tolist()]
+    last_reader = {place: i for i, step in enumerate(steps) for place in step[1]}
+    results: dict[int, FloatArray] = {}
+    for i, (op, places, column, value) in enumerate(steps):
+        operands = [results[place] for place in places]
+        with np.errstate(all="ignore"):
+            if op == Op.INPUT:
+                result = inputs[column]
+            elif op == Op.CONSTANT:
+                result = value
+            elif op == Op.OUTPUT:
+                result = operands[0]
+            else:
+                result = (functions[int(value)] if op in CALLS else OPERATORS[op]).numpy(*operands)
+            result = np.asarray(result, inputs.dtype)
+        if result.shape not in [(), inputs.shape[1:]]:
+            name = functions[int(value)].name
+            raise InputError(f"{name} must give one number a row, not the shape {result.shape}")
+        # The view is read-only, so a user's function cannot change the data.
+        results[i] = np.broadcast_to(result, inputs.shape[1:])
+        for place in set(places):
+            if last_reader[place] == i:
+                del results[place]
+    return np.array(list(results.values()))

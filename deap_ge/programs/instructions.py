@@ -1,0 +1,145 @@
+"""Programs as arrays of instructions, and the kernels that tidy and measure them.
+
+An instruction's `a`, `b` and `c` are the places of its operands, which come earlier in the same
+program. An `INPUT` reads column `a`; a `CONSTANT` is `value`; a `CALL1`, `CALL2` or `CALL3` calls
+the user's function number `value`. Fields that an instruction does not use are ignored.
+
+A program's output is its last instruction. A program with several outputs ends instead in one
+`OUTPUT` for each, whose `a` is the place of the result. An invalid program has no instructions.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import require_at_least
+from ..kernels import IntArray, KeyArray, Ragged, helper, kernel, scramble
+from .table import OPERATORS, Op
+
+INSTRUCTION = np.dtype(
+    [("op", "i4"), ("a", "i4"), ("b", "i4"), ("c", "i4"), ("value", "f8")], align=True
+)
+Code: TypeAlias = NDArray[Any]
+
+CALLS = (Op.CALL1, Op.CALL2, Op.CALL3)
+_OTHER_ARITIES = {Op.INPUT: 0, Op.CONSTANT: 0, Op.OUTPUT: 1, Op.CALL1: 1, Op.CALL2: 2, Op.CALL3: 3}
+ARITY = np.array([OPERATORS[op].arity if op in OPERATORS else _OTHER_ARITIES[op] for op in Op])
+
+
+@dataclass(frozen=True)
+class Function:
+    """A user's own operator, which takes 1 to 3 arrays and works on them element by element."""
+
+    name: str
+    arity: int
+    numpy: Callable[..., Any]
+
+    def __post_init__(self) -> None:
+        require_at_least(f"the number of arguments of {self.name}", self.arity, 1, len(CALLS))
+
+    @property
+    def code(self) -> Op:
+        """The opcode of a call to it."""
+        return CALLS[self.arity - 1]
+
+
+@helper
+def emit(code: Code, at: int, op: int, a: int, b: int, c: int, value: float) -> None:
+    """Write one instruction, from inside a kernel."""
+    instruction = code[at]
+    instruction["op"], instruction["value"] = op, value
+    instruction["a"], instruction["b"], instruction["c"] = a, b, c
+
+
+@helper
+def operand(instruction: Any, which: int) -> int:
+    """The place of an instruction's operand 0, 1 or 2."""
+    return int(
+        instruction["a"] if which == 0 else instruction["b"] if which == 1 else instruction["c"]
+    )
+
+
+@helper
+def longest(offsets: IntArray) -> int:
+    """The length of a batch's longest row."""
+    length = 0
+    for row in range(len(offsets) - 1):
+        length = max(length, offsets[row + 1] - offsets[row])
+    return length
+
+
+def remove_dead_code(code: Ragged) -> Ragged:
+    """Keep only the instructions that an output depends on.
+
+    A row may end in a single `OUTPUT`, to name a result that is not its last instruction.
+    """
+    return Ragged(*_remove_dead_code(code.values, code.offsets))
+
+
+@kernel
+def _remove_dead_code(code: Code, offsets: IntArray) -> tuple[Code, IntArray]:
+    kept, new_offsets = np.empty(len(code), INSTRUCTION), np.zeros(len(offsets), np.int64)
+    places = np.empty(longest(offsets), np.int64)
+    end = 0
+    for row in range(len(offsets) - 1):
+        program = code[offsets[row] : offsets[row + 1]]
+        _mark_live(program, places)
+        for i in range(len(program)):
+            if places[i]:
+                places[i] = end - new_offsets[row]
+                old, arity = program[i], ARITY[program[i]["op"]]
+                a = places[old["a"]] if arity > 0 else old["a"]
+                b = places[old["b"]] if arity > 1 else 0
+                c = places[old["c"]] if arity > 2 else 0
+                emit(kept, end, old["op"], a, b, c, old["value"])
+                end += 1
+        if end > new_offsets[row] and kept[end - 1]["op"] == Op.OUTPUT != kept[end - 2]["op"]:
+            end -= 1
+        new_offsets[row + 1] = end
+    return kept[:end], new_offsets
+
+
+@helper
+def _mark_live(program: Code, live: IntArray) -> None:
+    for i in range(len(program)):
+        live[i] = i == len(program) - 1 or program[i]["op"] == Op.OUTPUT
+    for i in range(len(program) - 1, -1, -1):
+        if live[i]:
+            for which in range(ARITY[program[i]["op"]]):
+                place = operand(program[i], which)
+                if not 0 <= place < i:
+                    raise ValueError("an operand must come before the instruction that reads it")
+                live[place] = 1
+
+
+@kernel
+def summarise(code: Code, offsets: IntArray) -> tuple[IntArray, KeyArray]:
+    """Each program's size, and a hash that does not depend on the order of its instructions."""
+    sizes, keys = np.zeros(len(offsets) - 1, np.int64), np.zeros(len(offsets) - 1, np.uint64)
+    hashes = np.empty(longest(offsets), np.uint64)
+    for row in range(len(sizes)):
+        start, length = offsets[row], offsets[row + 1] - offsets[row]
+        size, key = np.int64(length == 1), np.uint64(0)
+        for i in range(length):
+            instruction = code[start + i]
+            op = instruction["op"]
+            word = np.uint64(op + 1) * np.uint64(0x9E3779B97F4A7C15)
+            if op == Op.INPUT:
+                word += np.uint64(instruction["a"])
+            elif op == Op.OUTPUT:
+                word += key
+            elif op <= Op.CALL3:
+                word += np.float64(instruction["value"]).view(np.uint64)
+            for which in range(ARITY[op]):
+                place = operand(instruction, which)
+                word = word * np.uint64(0xD1342543DE82EF95) + hashes[place]
+                size += code[start + place]["op"] <= Op.CONSTANT
+            size += op > Op.OUTPUT
+            hashes[i] = scramble(word)
+            if op == Op.OUTPUT or i == length - 1:
+                key = hashes[i]
+        sizes[row], keys[row] = size, key + np.uint64(size)
+    return sizes, keys

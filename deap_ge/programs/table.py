@@ -1,0 +1,223 @@
+"""The one table of operators: what each means, and how each language prints it.
+
+Every value is a float. A comparison gives 1 or 0, and any value but 0 counts as true.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import IntEnum, auto
+from typing import Any
+
+import numpy as np
+
+from ..errors import require_choice
+
+
+class Op(IntEnum):
+    """Opcodes, which kernels may use as constants. Files hold operators' names, never these."""
+
+    INPUT = 0
+    CONSTANT = auto()
+    OUTPUT = auto()
+    CALL1 = auto()
+    CALL2 = auto()
+    CALL3 = auto()
+    ADD = auto()
+    SUB = auto()
+    MUL = auto()
+    DIV = auto()
+    PDIV = auto()
+    GDIV = auto()
+    AQ = auto()
+    NEG = auto()
+    INV = auto()
+    SQUARE = auto()
+    SQRT = auto()
+    PSQRT = auto()
+    ABS = auto()
+    MIN = auto()
+    MAX = auto()
+    SIN = auto()
+    COS = auto()
+    EXP = auto()
+    LOG = auto()
+    PLOG = auto()
+    LT = auto()
+    LE = auto()
+    GT = auto()
+    GE = auto()
+    EQ = auto()
+    NE = auto()
+    AND = auto()
+    OR = auto()
+    XOR = auto()
+    NOT = auto()
+    SELECT = auto()
+    SIGMOID = auto()
+    POW = auto()
+    MOD = auto()
+    FLOORDIV = auto()
+    TAN = auto()
+    ARCSIN = auto()
+    ARCCOS = auto()
+    ARCTAN = auto()
+    SINH = auto()
+    COSH = auto()
+    TANH = auto()
+    LOG10 = auto()
+    LOG1P = auto()
+    FLOOR = auto()
+    CEIL = auto()
+    SIGN = auto()
+
+
+@dataclass(frozen=True)
+class Operator:
+    """One row of the table.
+
+    A language's entry is an infix symbol, the name of a function that the language has, or the
+    body of a function of `a`, `b` and `c` that the export defines.
+
+    Attributes:
+        code: Its opcode.
+        arity: How many operands it takes.
+        numpy: Its meaning, on arrays.
+        python: Its entry for Python with NumPy.
+        c: Its entry for C, from which Java's differs only in the names of `Math`.
+        sympy: Its entry for SymPy.
+        latex: A template in which `#1` is an operand and `@1` one in brackets if it needs them.
+            If empty, the operator is printed as a named function.
+        symbol: Its sign in a readable formula. If empty, it is printed as a call.
+    """
+
+    code: Op
+    arity: int
+    numpy: Callable[..., Any]
+    python: str
+    c: str
+    sympy: str
+    latex: str = ""
+    symbol: str = ""
+
+    @property
+    def name(self) -> str:
+        """What formulas and saved models call it."""
+        return self.code.name.lower()
+
+
+def _infix(code: Op, symbol: str, meaning: np.ufunc, latex: str) -> Operator:
+    return Operator(code, meaning.nin, meaning, symbol, symbol, symbol, latex, symbol)
+
+
+def _standard(code: Op, meaning: np.ufunc, c: str, latex: str = "", sympy: str = "") -> Operator:
+    python = f"np.{meaning.__name__}"
+    return Operator(code, meaning.nin, meaning, python, c, sympy or f"sp.{c}", latex)
+
+
+def _test(
+    code: Op, meaning: np.ufunc, c: str, sympy: str, latex: str, symbol: str = ""
+) -> Operator:
+    operands = "a, b" if meaning.nin == 2 else "a"
+    python = f"np.where(np.{meaning.__name__}({operands}), 1.0, 0.0)"
+    sympy = f"sp.Piecewise((1, {sympy}), (0, True))"
+    latex = rf"\left[{latex}\right]"
+    return Operator(code, meaning.nin, meaning, python, f"{c} ? 1 : 0", sympy, latex, symbol)
+
+
+# fmt: off
+_TABLE = (
+    _infix(Op.ADD, "+", np.add, "@1 + @2"),
+    _infix(Op.SUB, "-", np.subtract, "@1 - @2"),
+    _infix(Op.MUL, "*", np.multiply, r"@1 \cdot @2"),
+    _infix(Op.DIV, "/", np.divide, r"\frac{#1}{#2}"),
+    _infix(Op.NEG, "-", np.negative, "-@1"),
+    # The WHGE paper's protected division, which is also PonyGE2's and GRAPE's.
+    Operator(Op.PDIV, 2, lambda a, b: np.where(b == 0, 1, a / b),
+             "np.where(b == 0, 1.0, a / b)", "b == 0 ? 1 : a / b",
+             "sp.Piecewise((1, sp.Eq(b, 0)), (a / b, True))"),
+    # gplearn's protected division.
+    Operator(Op.GDIV, 2, lambda a, b: np.where(np.abs(b) > 0.001, a / b, 1),
+             "np.where(np.abs(b) > 0.001, a / b, 1.0)", "fabs(b) > 0.001 ? a / b : 1",
+             "sp.Piecewise((a / b, sp.Abs(b) > 0.001), (1, True))"),
+    Operator(Op.AQ, 2, lambda a, b: a / np.sqrt(1 + b * b),
+             "a / np.sqrt(1 + b * b)", "a / sqrt(1 + b * b)", "a / sp.sqrt(1 + b**2)"),
+    Operator(Op.INV, 1, np.reciprocal, "np.reciprocal", "1 / a", "1 / a", r"\frac{1}{#1}"),
+    Operator(Op.SQUARE, 1, np.square, "np.square", "a * a", "a**2", "{@1}^{2}"),
+    _standard(Op.SQRT, np.sqrt, "sqrt", r"\sqrt{#1}"),
+    Operator(Op.PSQRT, 1, lambda a: np.sqrt(np.abs(a)),
+             "np.sqrt(np.abs(a))", "sqrt(fabs(a))", "sp.sqrt(sp.Abs(a))",
+             r"\sqrt{\left|#1\right|}"),
+    _standard(Op.ABS, np.absolute, "fabs", r"\left|#1\right|", "sp.Abs"),
+    # Written out, since libraries disagree on NaN, and on the sign of min(0, -0).
+    Operator(Op.MIN, 2, lambda a, b: np.where((a < b) | np.isnan(a), a, b),
+             "np.where((a < b) | np.isnan(a), a, b)", "a < b || isnan(a) ? a : b", "sp.Min"),
+    Operator(Op.MAX, 2, lambda a, b: np.where((a > b) | np.isnan(a), a, b),
+             "np.where((a > b) | np.isnan(a), a, b)", "a > b || isnan(a) ? a : b", "sp.Max"),
+    _standard(Op.SIN, np.sin, "sin"),
+    _standard(Op.COS, np.cos, "cos"),
+    _standard(Op.EXP, np.exp, "exp"),
+    _standard(Op.LOG, np.log, "log"),
+    Operator(Op.PLOG, 1, lambda a: np.where(a <= 0, 0, np.log(a)),
+             "np.where(a <= 0, 0.0, np.log(a))", "a <= 0 ? 0 : log(a)",
+             "sp.Piecewise((0, a <= 0), (sp.log(a), True))"),
+    _test(Op.LT, np.less, "a < b", "a < b", "@1 < @2", "<"),
+    _test(Op.LE, np.less_equal, "a <= b", "a <= b", r"@1 \le @2", "<="),
+    _test(Op.GT, np.greater, "a > b", "a > b", "@1 > @2", ">"),
+    _test(Op.GE, np.greater_equal, "a >= b", "a >= b", r"@1 \ge @2", ">="),
+    _test(Op.EQ, np.equal, "a == b", "sp.Eq(a - b, 0)", "@1 = @2", "=="),
+    _test(Op.NE, np.not_equal, "a != b", "sp.Ne(a - b, 0)", r"@1 \ne @2", "!="),
+    _test(Op.AND, np.logical_and, "a != 0 && b != 0", "sp.Ne(a, 0) & sp.Ne(b, 0)", r"@1 \land @2"),
+    _test(Op.OR, np.logical_or, "a != 0 || b != 0", "sp.Ne(a, 0) | sp.Ne(b, 0)", r"@1 \lor @2"),
+    _test(Op.XOR, np.logical_xor, "(a != 0) != (b != 0)", "sp.Ne(a, 0) ^ sp.Ne(b, 0)",
+          r"@1 \oplus @2"),
+    _test(Op.NOT, np.logical_not, "a == 0", "sp.Eq(a, 0)", r"\lnot @1"),
+    Operator(Op.SELECT, 3, np.where, "np.where", "a != 0 ? b : c",
+             "sp.Piecewise((b, sp.Ne(a, 0)), (c, True))",
+             r"\begin{cases} #2 & \text{if } #1 \\ #3 & \text{otherwise} \end{cases}"),
+    Operator(Op.SIGMOID, 1, lambda a: 1 / (1 + np.exp(-a)),
+             "1 / (1 + np.exp(-a))", "1 / (1 + exp(-a))", "1 / (1 + sp.exp(-a))"),
+    # Java's pow(1, NaN) and pow(-1, inf) are NaN, where C's and NumPy's are 1.
+    Operator(Op.POW, 2, np.power, "np.power", "a == 1 || (a == -1 && isinf(b)) ? 1 : pow(a, b)",
+             "sp.Pow", "{@1}^{#2}", "**"),
+    # As in Python, the remainder takes the divisor's sign.
+    Operator(Op.MOD, 2, np.remainder, "np.remainder",
+             "fmod(a, b) == 0 ? copysign(0.0, b)"
+             " : (fmod(a, b) < 0) != (b < 0) ? fmod(a, b) + b : fmod(a, b)",
+             "sp.Mod", r"@1 \bmod @2", "%"),
+    Operator(Op.FLOORDIV, 2, np.floor_divide, "np.floor_divide",
+             "b == 0 ? a / b : copysign(-floor(0.5 - ((a - fmod(a, b)) / b"
+             " - (fmod(a, b) != 0 && (fmod(a, b) < 0) != (b < 0) ? 1 : 0))), a / b)",
+             "sp.floor(a / b)", r"\left\lfloor\frac{#1}{#2}\right\rfloor", "//"),
+    _standard(Op.TAN, np.tan, "tan"),
+    _standard(Op.ARCSIN, np.arcsin, "asin"),
+    _standard(Op.ARCCOS, np.arccos, "acos"),
+    _standard(Op.ARCTAN, np.arctan, "atan"),
+    _standard(Op.SINH, np.sinh, "sinh"),
+    _standard(Op.COSH, np.cosh, "cosh"),
+    _standard(Op.TANH, np.tanh, "tanh"),
+    _standard(Op.LOG10, np.log10, "log10", r"\log_{10}\left(#1\right)", "sp.log(a, 10)"),
+    _standard(Op.LOG1P, np.log1p, "log1p", sympy="sp.log(1 + a)"),
+    _standard(Op.FLOOR, np.floor, "floor", r"\left\lfloor #1\right\rfloor"),
+    _standard(Op.CEIL, np.ceil, "ceil", r"\left\lceil #1\right\rceil", "sp.ceiling"),
+    _standard(Op.SIGN, np.sign, "a > 0 ? 1 : a < 0 ? -1 : a == 0 ? 0 : a", sympy="sp.sign"),
+)
+# fmt: on
+
+OPERATORS: dict[Op, Operator] = {operator.code: operator for operator in _TABLE}
+
+# The words of the WHGE paper's prefix grammars, and the signs of formulas.
+NAMES: dict[str, Operator] = {
+    **{operator.name: operator for operator in _TABLE},
+    **{operator.symbol: operator for operator in _TABLE if operator.symbol and operator.arity == 2},
+    "p/": OPERATORS[Op.PDIV],
+    "uminus": OPERATORS[Op.NEG],
+    "1/": OPERATORS[Op.INV],
+    "squared": OPERATORS[Op.SQUARE],
+}
+
+
+def operator_named(name: str) -> Operator:
+    """The operator with this name or sign, such as `"add"`, `"+"` or the paper's `"p/"`."""
+    if name not in NAMES:
+        require_choice("operator", name, [operator.name for operator in _TABLE])
+    return NAMES[name]
