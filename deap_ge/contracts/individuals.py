@@ -1,0 +1,47 @@
+"""Individuals for DEAP: ordinary classes, so they pickle anywhere and clone quickly."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any, Self
+
+from deap import base
+
+
+class Fitness(base.Fitness):  # type: ignore[misc]
+    """DEAP's fitness with its weights on the instance, so that no class is made at run time."""
+
+    def __init__(self, weights: Sequence[float], values: Sequence[float] = ()) -> None:
+        self.weights = tuple(weights)
+        if len(values):
+            self.values = values
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        clone = object.__new__(type(self))
+        clone.weights, clone.wvalues = self.weights, self.wvalues
+        return clone
+
+
+class Individual:
+    """A mix-in for a sequence of immutable genes. It adds a fitness and a fast clone."""
+
+    fitness: Fitness
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        clone = type(self)(self)  # type: ignore[call-arg]
+        for name, value in vars(self).items():
+            quick = type(value) is Fitness
+            setattr(clone, name, value.__deepcopy__(memo) if quick else copy.deepcopy(value, memo))
+        return clone
+
+
+class BitIndividual(Individual, bytearray):
+    """A genotype of bits, one to a byte."""
+
+    def __repr__(self) -> str:
+        return "".join(map(str, self))
+
+    __str__ = __repr__
+
+
+class ListIndividual(Individual, list[Any]):
+    """A genotype of integers, or of any other immutable genes."""

@@ -1,0 +1,50 @@
+"""When a run stops."""
+
+from dataclasses import dataclass
+
+from ..errors import InputError, require_at_least
+from .state import State
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The stopping rules; the first that holds ends the run."""
+
+    generations: int | None
+    evaluations: int | None
+    seconds: float | None
+    target: float | None
+    patience: int | None
+
+    def __post_init__(self) -> None:
+        for name, least in (("generations", 0), ("evaluations", 1), ("patience", 1)):
+            if getattr(self, name) is not None:
+                require_at_least(name, getattr(self, name), least)
+        if self.seconds is not None and not self.seconds > 0:
+            raise InputError(f"seconds must be above 0, not {self.seconds!r}")
+
+    def reached(self, state: State) -> str | None:
+        """The name of the rule that stops the run here, if one does."""
+        if self.target is not None:
+            best, weight = state.best.fitness[0, 0], state.best.setup.weights[0]
+            if best >= self.target if weight > 0 else best <= self.target:
+                return "target"
+        if self.patience is not None and state.generation - state.improved >= self.patience:
+            return "patience"
+        return next((name for name, share in self._spent(state).items() if share >= 1), None)
+
+    def share_done(self, state: State) -> float:
+        """How near the nearest limit is, from 0 to 1."""
+        return min(1.0, max(self._spent(state).values(), default=0.0))
+
+    def _spent(self, state: State) -> dict[str, float]:
+        pairs = {
+            "generations": (state.generation, self.generations),
+            "evaluations": (state.evaluations, self.evaluations),
+            "seconds": (state.seconds, self.seconds),
+        }
+        return {
+            name: spent / limit if limit else 1.0
+            for name, (spent, limit) in pairs.items()
+            if limit is not None
+        }

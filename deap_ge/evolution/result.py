@@ -1,0 +1,105 @@
+"""What a run gives back."""
+
+import html
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from deap import tools
+
+from ..operators import front_ranks
+from .state import State
+
+
+class Result:
+    """The end of a run, in DEAP's own types.
+
+    Attributes:
+        evaluations: How many individuals' fitness was looked at, cached or not.
+        generations: How many steps followed the first population.
+        seed: The seed that repeats this run, also where none was given.
+        seconds: The time that it took.
+        stopped: `generations`, `evaluations`, `seconds`, `target`, `patience`, `callback` or
+            `interrupt`.
+    """
+
+    def __init__(self, state: State, stopped: str) -> None:
+        self._state = state
+        self.evaluations = state.evaluations
+        self.generations = state.generation
+        self.seed = state.seed
+        self.seconds = state.seconds
+        self.stopped = stopped
+
+    @cached_property
+    def best(self) -> Any:
+        """The first individual with the best fitness seen, whether or not it survived."""
+        return self._state.best.individuals()[0]
+
+    @property
+    def phenotype(self) -> Any:
+        """The best individual's phenotype; None if no individual was valid."""
+        return self._state.best.phenotypes[0]
+
+    @cached_property
+    def population(self) -> list[Any]:
+        """The last population."""
+        return self._state.population.individuals()
+
+    @cached_property
+    def front(self) -> list[Any]:
+        """One individual for each point of the last population's Pareto front, in order.
+
+        With one objective, the front is that of fitness against size.
+        """
+        pool = self._state.best.join(self._state.population)
+        costs = pool.costs
+        if costs.shape[1] == 1:
+            costs = np.column_stack([costs, pool.phenotypes.sizes])
+        rows = np.unique(costs, axis=0, return_index=True)[1]
+        rows = rows[np.isfinite(costs[rows]).all(axis=1)]
+        return pool.take(rows[front_ranks(costs[rows]) == 0]).individuals()
+
+    @cached_property
+    def logbook(self) -> tools.Logbook:
+        """A `deap.tools.Logbook` with a row for each generation."""
+        logbook = tools.Logbook()
+        logbook.header = list(self._state.records[0])
+        for record in self._state.records[: self.generations + 1]:
+            logbook.record(**record)
+        return logbook
+
+    def _facts(self) -> dict[str, str]:
+        return {
+            "fitness": ", ".join(f"{value:.6g}" for value in self._state.best.fitness[0]),
+            "phenotype": str(self.phenotype),
+            "generations": f"{self.generations:,}",
+            "evaluations": f"{self.evaluations:,}",
+            "stopped by": self.stopped,
+            "seed": str(self.seed),
+        }
+
+    def __str__(self) -> str:
+        return "\n".join(f"{name:<12} {value}" for name, value in self._facts().items())
+
+    def __repr__(self) -> str:
+        return f"<Result: fitness {self._facts()['fitness']} in {self.evaluations:,} evaluations>"
+
+    def _repr_html_(self) -> str:
+        cell = '<td style="text-align:left"><code style="white-space:pre-wrap">'
+        rows = (
+            f"<tr><th>{name}</th>{cell}{html.escape(value)}</code></td></tr>"
+            for name, value in self._facts().items()
+        )
+        return f"<table>{''.join(rows)}</table>"
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during `evolve`. `result` is the run up to its last whole generation."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(result)
+        self.result = result
+
+    def __str__(self) -> str:
+        return f"the best so far:\n{self.result}"

@@ -1,0 +1,54 @@
+"""Everything that changes during a run."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import NDArray
+
+from ..contracts import Offspring, Population
+
+
+@dataclass(frozen=True)
+class State:
+    """A run between two generations. The next one makes a new state, so this is always whole.
+
+    Attributes:
+        best: The first individual with the best fitness so far, as a population of one.
+        improved: The generation that found it.
+        records: The logbook's rows. States share the list, and `generation + 1` are this one's.
+        seconds: The time spent so far, over all the processes that ran it.
+    """
+
+    seed: int
+    generation: int
+    evaluations: int
+    population: Population
+    best: Population
+    improved: int
+    memory: dict[str, NDArray[Any]]
+    records: list[dict[str, Any]]
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Generation:
+    """What a callback sees. In generation 0 the children are the first population.
+
+    Attributes:
+        number: 0 for the first population.
+        parents: The population before this generation; None in generation 0.
+        children: All the children, with their fitness, as they were before survival.
+        lineage: Each child's operator and rows of `parents`; None in generation 0.
+        population: The survivors.
+        best: The best individual so far, as a population of one.
+        record: This generation's row of the logbook. A callback may add to it.
+    """
+
+    number: int
+    evaluations: int
+    parents: Population | None
+    children: Population
+    lineage: Offspring | None
+    population: Population
+    best: Population
+    record: dict[str, Any]

@@ -1,0 +1,106 @@
+"""Put a representation and a problem in a DEAP toolbox."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ..contracts import Aliases, Expression, Problem, Representation, Setup, Toolbox
+from ..contracts.run import batch_map
+from ..contracts.wrapped import unwrap
+from ..errors import InputError, require_choice
+from ..operators import (
+    NSGA2,
+    CrowdedTournament,
+    MuPlusLambda,
+    RandomIndividual,
+    RandomPopulation,
+    Tournament,
+    Vary,
+)
+from .evaluation import Evaluate
+
+
+def register(
+    toolbox: Toolbox,
+    representation: Representation,
+    problem: Problem | Callable[[Any], Any] | None = None,
+    *,
+    weights: Sequence[float] | None = None,
+    preset: str | None = None,
+    individual: type | None = None,
+    cache: int = 100_000,
+    on_error: str = "raise",
+) -> Toolbox:
+    """Add the aliases that DEAP's algorithms and `evolve` need, and return the toolbox.
+
+    They are `individual`, `population`, `mate`, `mutate`, `vary`, `select`, `survive`, `express`
+    and `evaluate`. Replace, decorate or give keywords to any of them afterwards. Unless you have
+    registered a `map`, it becomes one that evaluates a generation in a single batch.
+
+    Args:
+        toolbox: A `deap.base.Toolbox`.
+        representation: A mapper, or any other representation.
+        problem: A `Problem`, or a function from a phenotype to a number or a tuple. It is never
+            called on an invalid individual. With None, register your own `evaluate`.
+        weights: DEAP's weights. By default the problem's, or `(-1.0,)` to minimise.
+        preset: `"paper"` for the operators and settings of the representation's paper.
+        individual: A class from `creator.create`, in place of the representation's own.
+        cache: How many distinct phenotypes a function's results are kept for; 0 for none.
+        on_error: `"invalid"` counts a function's exception as an invalid individual.
+    """
+    if not isinstance(representation, Representation):
+        kind = type(representation).__name__
+        raise InputError(f"expected a representation, such as WHGE(grammar), not a {kind}")
+    if problem is not None and not callable(problem):
+        raise InputError(f"expected a problem or a function of the phenotype, not {problem!r}")
+    require_choice("preset", preset, (None, "paper"))
+    if isinstance(problem, Problem):
+        problem.check(representation)
+    evaluate = Evaluate(toolbox, int(cache) if cache is not True else 100_000, on_error)
+
+    toolbox.setup = Setup(
+        representation,
+        problem,
+        _weights(weights, problem, individual),
+        individual or representation.individual_type,
+        representation.defaults(preset),
+    )
+    aliases: Aliases = {
+        "individual": RandomIndividual(toolbox),
+        "population": RandomPopulation(toolbox),
+        "vary": Vary(toolbox),
+        "select": Tournament(toolbox),
+        "survive": MuPlusLambda(toolbox),
+        "express": Expression(representation),
+        "evaluate": evaluate,
+        **representation.aliases(toolbox, preset),
+    }
+    if len(toolbox.setup.weights) > 1 and preset is None:
+        aliases |= {"select": CrowdedTournament(toolbox), "survive": NSGA2(toolbox)}
+    if unwrap(toolbox.map)[0] is map:
+        aliases["map"] = batch_map
+    for name, step in aliases.items():
+        toolbox.register(name, step)
+    return toolbox
+
+
+def _weights(
+    given: Sequence[float] | None, problem: object, individual: type | None
+) -> tuple[float, ...]:
+    fitness = getattr(individual([]), "fitness", None) if individual else None
+    if fitness is not None and given is not None and tuple(given) != tuple(fitness.weights):
+        raise InputError(f"weights={given} differ from the individual's own, {fitness.weights}")
+    if given is None:
+        own = problem.weights if isinstance(problem, Problem) else (-1.0,)
+        given = own if fitness is None else fitness.weights
+    if (
+        not isinstance(given, Sequence)
+        or not given
+        or not all(w and math.isfinite(w) for w in given)
+    ):
+        raise InputError(f"weights must be a tuple of non-zero numbers, such as (-1.0,): {given!r}")
+    if isinstance(problem, Problem) and len(given) != len(problem.weights):
+        raise InputError(
+            f"the problem has {len(problem.weights)} objective(s), but weights={given}"
+        )
+    return tuple(map(float, given))

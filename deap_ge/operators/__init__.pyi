@@ -1,0 +1,15 @@
+from .bits import FlipBits as FlipBits
+from .bits import SegmentCrossover as SegmentCrossover
+from .genes import RedrawCodons as RedrawCodons
+from .genes import SwapGenes as SwapGenes
+from .initialisation import RandomIndividual as RandomIndividual
+from .initialisation import RandomPopulation as RandomPopulation
+from .lexicase import Lexicase as Lexicase
+from .pareto import NSGA2 as NSGA2
+from .pareto import CrowdedTournament as CrowdedTournament
+from .pareto import front_ranks as front_ranks
+from .survival import Generational as Generational
+from .survival import MuCommaLambda as MuCommaLambda
+from .survival import MuPlusLambda as MuPlusLambda
+from .tournament import Tournament as Tournament
+from .variation import Vary as Vary

@@ -1,0 +1,36 @@
+"""The `individual` and `population` aliases."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..contracts import Initialiser, Setup, Step, Toolbox
+from ..contracts.seeding import seeded
+from ..contracts.steps import deap_seed
+from ..contracts.wrapped import built_in
+
+
+@dataclass(frozen=True)
+class RandomIndividual(Step):
+    """An individual with a random genotype."""
+
+    toolbox: Toolbox = field(repr=False)
+
+    def batch(self, count: int, seed: int) -> Any:
+        """A batch of random genotypes."""
+        return Setup.of(self.toolbox).representation.random(count, seed)
+
+    def __call__(self) -> Any:
+        return Setup.of(self.toolbox).individuals(self.batch(1, deap_seed()))[0]
+
+
+@dataclass(frozen=True)
+class RandomPopulation(Initialiser):
+    """A population of whatever the toolbox's `individual` makes."""
+
+    def batch(self, count: int, seed: int) -> Any:
+        step = built_in(self.toolbox.individual)
+        if isinstance(step, RandomIndividual):
+            return step.batch(count, seed)
+        with seeded(seed):
+            individuals = [self.toolbox.individual() for _ in range(count)]
+        return Setup.of(self.toolbox).representation.pack(individuals)

@@ -1,0 +1,71 @@
+"""Lexicase selection."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..contracts import Population, Selection
+from ..errors import InputError
+from ..kernels import FloatArray, IntArray, below, kernel, new_stream
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lexicase(Selection):
+    """Each parent is what remains after keeping the best on one case after another, shuffled.
+
+    Attributes:
+        epsilon: How far from a case's best an error may be. 0 is plain lexicase; `"auto"` is
+            ε-lexicase, with each case's median absolute deviation over the finite errors.
+    """
+
+    epsilon: float | str = 0.0
+
+    def __post_init__(self) -> None:
+        if self.epsilon != "auto" and (isinstance(self.epsilon, str) or not self.epsilon >= 0):
+            raise InputError(f"epsilon must be 'auto' or at least 0, not {self.epsilon!r}")
+
+    def batch(self, population: Population, k: int, seed: int) -> IntArray:
+        by_case = np.ascontiguousarray(population.case_errors.T)
+        if self.epsilon == "auto":
+            with np.errstate(invalid="ignore", over="ignore"):
+                tolerance = _finite_median(np.abs(by_case - _finite_median(by_case)[:, None]))
+        else:
+            tolerance = np.full(len(by_case), float(self.epsilon))
+        return _lexicase(by_case, tolerance, k, seed)
+
+
+def _finite_median(rows: FloatArray) -> FloatArray:
+    """The median of each row's finite values, or 0 if it has none. No value may be −∞."""
+    ordered, finite = np.sort(rows, axis=1), np.isfinite(rows).sum(axis=1)
+    each = np.arange(len(rows))
+    middle = ordered[each, (finite - 1) // 2] / 2 + ordered[each, finite // 2] / 2
+    return np.where(finite > 0, middle, 0.0)
+
+
+@kernel
+def _lexicase(by_case: FloatArray, tolerance: FloatArray, k: int, seed: int) -> IntArray:
+    stream = new_stream(seed)
+    n_cases, size = by_case.shape
+    cases, pool = np.empty(n_cases, np.int64), np.empty(size, np.int64)
+    for case in range(n_cases):
+        cases[case] = case
+    winners = np.empty(k, np.int64)
+    for winner in range(k):
+        for row in range(size):
+            pool[row] = row
+        remaining, turn = size, 0
+        while remaining > 1 and turn < n_cases:
+            drawn = turn + below(stream, n_cases - turn)
+            case = cases[drawn]
+            cases[drawn], cases[turn] = cases[turn], case
+            best = np.inf
+            for i in range(remaining):
+                best = min(best, by_case[case, pool[i]])
+            kept = 0
+            for i in range(remaining):
+                row = pool[i]
+                pool[kept] = row
+                kept += int(by_case[case, row] <= best + tolerance[case])
+            remaining, turn = kept, turn + 1
+        winners[winner] = pool[below(stream, remaining)]
+    return winners

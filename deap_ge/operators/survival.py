@@ -1,0 +1,70 @@
+"""Who lives on. Each of these is given the k parents, then the children."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..contracts import Population, Selection
+from ..errors import require_at_least, require_choice
+from ..kernels import IntArray
+
+
+@dataclass(frozen=True, kw_only=True)
+class MuPlusLambda(Selection):
+    """(μ + λ): the best of parents and children together.
+
+    Attributes:
+        ties: Who wins a tie, `"parents"` or `"children"`.
+        unique: `"phenotype"` or `"fitness"` lets only one holder of each survive, as long as
+            there are others to fill the places.
+    """
+
+    ties: str = "parents"
+    unique: str | None = None
+
+    def __post_init__(self) -> None:
+        require_choice("ties", self.ties, ("parents", "children"))
+        require_choice("unique", self.unique, (None, "phenotype", "fitness"))
+
+    def batch(self, population: Population, k: int, seed: int) -> IntArray:
+        cost = population.cost
+        if self.ties == "parents":
+            order = cost.argsort(kind="stable")
+        else:
+            rows = np.roll(np.arange(len(cost)), -k)
+            order = rows[cost[rows].argsort(kind="stable")]
+        if self.unique:
+            keys = population.phenotypes.keys if self.unique == "phenotype" else cost
+            repeated = np.ones(len(order), np.bool_)
+            repeated[np.unique(keys[order], return_index=True)[1]] = False
+            order = order[repeated.argsort(kind="stable")]
+        return order[:k]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Generational(Selection):
+    """The best children replace all the parents but an elite.
+
+    With no elite and more children than parents, this is (μ, λ). Where there are too few
+    children, the best parents stay.
+    """
+
+    elites: int = 1
+
+    def __post_init__(self) -> None:
+        require_at_least("elites", self.elites, 0)
+
+    def batch(self, population: Population, k: int, seed: int) -> IntArray:
+        cost = population.cost
+        staying = min(k, max(self.elites, 2 * k - len(cost)))
+        if staying == 0 and len(cost) == 2 * k:
+            return np.arange(k, 2 * k)
+        parents = cost[:k].argsort(kind="stable")[:staying]
+        return np.concatenate([parents, k + cost[k:].argsort(kind="stable")[: k - staying]])
+
+
+@dataclass(frozen=True, kw_only=True)
+class MuCommaLambda(Generational):
+    """(μ, λ): the best of the children. Give `evolve` more `offspring` than `population`."""
+
+    elites: int = 0

@@ -1,0 +1,112 @@
+"""The `vary` alias: which operator makes each child."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ..contracts import Crossover, Mutation, Offspring, Population, Run, Variation
+from ..errors import InputError, require_choice, require_probability
+from ..kernels import FloatArray, IntArray, derive_seed, kernel, new_stream, uniform
+
+COPY = "copy"
+
+
+@dataclass(frozen=True)
+class Vary(Variation):
+    """Apply crossover, or a mutation, or neither, until there are enough children.
+
+    Crossover takes the next two selected parents and gives two children; the rest take one.
+
+    Attributes:
+        cxpb: The probability of `toolbox.mate`.
+        mutpb: The probability of `toolbox.mutate`.
+        mutations: Further mutations, as alias → probability. What is left over copies a parent.
+        per: Whether those are probabilities of each `"application"`, or of each `"child"`.
+    """
+
+    cxpb: float = 0.8
+    mutpb: float = 0.2
+    mutations: Mapping[str, float] = field(default_factory=dict)
+    per: str = "application"
+
+    def __post_init__(self) -> None:
+        require_choice("per", self.per, ("application", "child"))
+        rates = {"cxpb": self.cxpb, "mutpb": self.mutpb, **self.mutations}
+        for name, rate in rates.items():
+            require_probability(name, rate)
+        if sum(rates.values()) > 1 + 1e-9:
+            raise InputError(f"a child has one operator, so these cannot sum past 1: {rates}")
+
+    def batch(self, run: Run, parents: Population, chosen: IntArray, seed: int) -> Offspring:
+        rates = {"mate": self.cxpb, "mutate": self.mutpb, **self.mutations}
+        rates[COPY] = max(0.0, round(1 - sum(rates.values()), 9))
+        if self.per == "child":
+            rates["mate"] /= 2
+        shares = np.array(list(rates.values()), np.float64)
+        operators, sources, applications, counts = _plan(chosen, shares.cumsum(), seed)
+
+        batches, start = [], 0
+        for name, count in zip(rates, counts.tolist(), strict=True):
+            if count:
+                rows = sources[start : start + count, 0].copy()
+                batches.append(_apply(run, name, parents, rows, derive_seed(seed, name)))
+            start += count
+        genotypes = batches[0].join(*batches[1:]) if len(batches) > 1 else batches[0]
+        children = Offspring(genotypes, sources, np.array(list(rates))[operators], applications)
+        if len(children) > len(chosen):  # the last crossover's second child has no place
+            return children.take(np.delete(np.arange(len(children)), counts[0] - 1))
+        return children
+
+
+def _apply(run: Run, name: str, parents: Population, rows: IntArray, seed: int) -> Any:
+    if name == COPY:
+        return parents.genotypes.take(rows)
+    if name == "mate":
+        pairs = len(rows) // 2
+        return run.step(name, Crossover).batch(parents, rows[:pairs], rows[pairs:], seed)
+    return run.step(name, Mutation).batch(parents, rows, seed)
+
+
+@kernel
+def _plan(
+    chosen: IntArray, cumulative: FloatArray, seed: int
+) -> tuple[IntArray, IntArray, IntArray, IntArray]:
+    """Each child's operator, parents and application, grouped by operator; and the groups' sizes.
+
+    Operator 0 is crossover, and its first children come before its second ones.
+    """
+    stream = new_stream(seed)
+    drawn = np.empty(len(chosen), np.int64)
+    counts = np.zeros(len(cumulative), np.int64)
+    n_children = n_applications = 0
+    while n_children < len(chosen):
+        operator, point = 0, uniform(stream) * cumulative[-1]
+        while point >= cumulative[operator]:
+            operator += 1
+        drawn[n_applications] = operator
+        n_applications += 1
+        counts[operator] += 2 if operator == 0 else 1
+        n_children += 2 if operator == 0 else 1
+
+    place = np.zeros(len(counts), np.int64)
+    for operator in range(1, len(counts)):
+        place[operator] = place[operator - 1] + counts[operator - 1]
+    operators, applications = np.empty(n_children, np.int64), np.empty(n_children, np.int64)
+    sources = np.empty((n_children, 2), np.int64)
+    used = 0
+    for application in range(n_applications):
+        operator = drawn[application]
+        child = place[operator]
+        place[operator] += 1
+        operators[child], applications[child] = operator, application
+        sources[child, 0], sources[child, 1] = chosen[used], -1
+        used += 1
+        if operator == 0:
+            sibling, partner = child + counts[0] // 2, chosen[used % len(chosen)]
+            operators[sibling], applications[sibling] = operator, application
+            sources[sibling, 0], sources[sibling, 1] = partner, sources[child, 0]
+            sources[child, 1] = partner
+            used += 1
+    return operators, sources, applications, counts
