@@ -1,0 +1,6 @@
+from .grid import Experiment as Experiment
+from .grid import run_grid as run_grid
+from .portable import Portable as Portable
+from .results import Results as Results
+from .results import load_results as load_results
+from .workers import open_executor as open_executor

@@ -1,0 +1,54 @@
+"""Functions that reach a worker with the user's code inside them."""
+
+import pickle
+import threading
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import cloudpickle
+
+from .fingerprint import Fingerprint
+
+# cloudpickle keeps one list of the modules that it copies, for all threads.
+_PICKLING = threading.Lock()
+
+
+class Portable:
+    """Wrap a function so that any executor can send it to a worker that lacks its module.
+
+    Lambdas, closures and the user's own modules travel by value. Installed packages travel by
+    name, and the worker must have them.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self._function(*arguments)
+
+    def __getstate__(self) -> dict[str, bytes]:
+        return {"_payload": self._payload}
+
+    @cached_property
+    def _function(self) -> Callable[..., Any]:
+        # Unpacked at the call, so that a missing package fails the run and not the worker.
+        function: Callable[..., Any] = pickle.loads(self._payload)
+        return function
+
+    @cached_property
+    def _payload(self) -> bytes:
+        modules = Fingerprint(self._function).modules
+        with _PICKLING:
+            already = cloudpickle.list_registry_pickle_by_value()
+            copied = [module for module in modules if module.__name__ not in already]
+            for module in copied:
+                cloudpickle.register_pickle_by_value(module)
+            try:
+                return bytes(cloudpickle.dumps(self._function))
+            except (TypeError, ValueError, pickle.PicklingError):
+                pass  # a module that holds a lock or a C library can still be imported there
+            finally:
+                for module in copied:
+                    cloudpickle.unregister_pickle_by_value(module)
+            return bytes(cloudpickle.dumps(self._function))

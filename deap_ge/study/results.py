@@ -1,0 +1,121 @@
+"""A store's runs as tidy data frames."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..errors import InputError, require_choice
+from .outcome import Failure
+from .store import Key, Store
+
+
+class Results:
+    """The runs of a grid, in the grid's order whichever finished first.
+
+    Every frame starts with the settings and `seed`. A setting that is a list or a table shows
+    as its JSON text.
+
+    Attributes:
+        made: How many runs this call made; the rest were in the store already.
+    """
+
+    def __init__(
+        self, store: Store, settings: Mapping[str, str], keys: Sequence[Key], made: int = 0
+    ) -> None:
+        self.made = made
+        self._store = store
+        self._settings = settings
+        stored, failed = store.runs(), store.failures()
+        self._runs = {key: stored[key] for key in keys if key in stored}
+        self._failed = {key: failed[key] for key in keys if key in failed and key not in stored}
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        """One row for each finished run: its scalars, `seconds`, `cpu_seconds` and `experiment`.
+
+        `experiment` is a digest that differs wherever settings, code or data did.
+        """
+        scalars = json.loads(f"[{','.join(scalars for scalars, _ in self._runs.values())}]")
+        frame = pd.concat([self._labels(list(self._runs)), pd.DataFrame(scalars)], axis=1)
+        return frame.assign(experiment=[experiment for experiment, _ in self._runs])
+
+    @cached_property
+    def failures(self) -> pd.DataFrame:
+        """One row for each run that raised or lost its worker: its `error` and `traceback`."""
+        errors = pd.DataFrame(list(self._failed.values()), columns=Failure._fields)
+        return pd.concat([self._labels(list(self._failed)), errors], axis=1)
+
+    @cached_property
+    def versions(self) -> pd.DataFrame:
+        """One row for each set of package versions, with the number of `runs` that it made."""
+        counts = Counter(versions for _, versions in self._runs.values())
+        return pd.DataFrame([json.loads(text) | {"runs": runs} for text, runs in counts.items()])
+
+    def arrays(self, name: str) -> list[NDArray[np.float64]]:
+        """Each run's read-only array of this name, in the order of `runs`; empty if it has none."""
+        require_choice("series", name, self._store.array_names())
+        stored, empty = self._store.arrays(name), np.empty(0)
+        return [stored.get(key, empty) for key in self._runs]
+
+    def series(self, name: str, *more: str) -> pd.DataFrame:
+        """One row for each run and `generation`, with a column for each series named."""
+        columns = {each: self.arrays(each) for each in (name, *more)}
+        if any(array.ndim != 1 for arrays in columns.values() for array in arrays):
+            raise InputError("a series has one number a generation; read others with arrays()")
+        own_lengths = np.array([list(map(len, arrays)) for arrays in columns.values()], dtype=int)
+        lengths = own_lengths.max(axis=0)
+        run = np.repeat(np.arange(len(lengths)), lengths)
+        frame = self._labels(list(self._runs)).take(run).reset_index(drop=True)
+        frame["generation"] = generation = np.arange(len(run)) - (lengths.cumsum() - lengths)[run]
+        for (each, arrays), own in zip(columns.items(), own_lengths, strict=True):
+            values = np.full(len(run), np.nan)
+            values[generation < own[run]] = np.concatenate([[], *arrays])
+            frame[each] = values
+        return frame
+
+    def describe_failures(self, most: int = 5) -> str:
+        """How many runs failed, with the first run of each distinct error; empty if none did."""
+        if not self._failed:
+            return ""
+        first: dict[str, Key] = {}
+        for key, failure in self._failed.items():
+            first.setdefault(failure.error, key)
+        total = len(self._failed) + len(self._runs)
+        lines = [f"{len(self._failed):,} of {total:,} runs failed; running again retries them"]
+        for error, (experiment, seed) in list(first.items())[:most]:
+            settings = json.loads(self._settings[experiment]) | {"seed": seed}
+            label = ", ".join(f"{name}={value}" for name, value in settings.items())
+            lines.append(f"  {label}: {error}")
+        return "\n".join(lines)
+
+    def __repr__(self) -> str:
+        return f"<Results: {len(self._runs):,} runs, {len(self._failed):,} failed>"
+
+    def _labels(self, keys: Sequence[Key]) -> pd.DataFrame:
+        position = {experiment: row for row, experiment in enumerate(self._settings)}
+        table = pd.DataFrame([_cells(text) for text in self._settings.values()])
+        frame = table.take([position[experiment] for experiment, _ in keys])
+        return frame.reset_index(drop=True).assign(seed=[seed for _, seed in keys])
+
+
+def load_results(store: str | PathLike[str]) -> Results:
+    """Read every run in a store, those of earlier settings included. Nothing is run."""
+    opened = Store(store, create=False)
+    keys = opened.finished() | opened.failures().keys()
+    settings = opened.experiments()
+    position = {experiment: row for row, experiment in enumerate(settings)}
+    return Results(opened, settings, sorted(keys, key=lambda key: (position[key[0]], key[1])))
+
+
+def _cells(settings: str) -> dict[str, Any]:
+    return {
+        name: json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
+        for name, value in json.loads(settings).items()
+    }
