@@ -1,5 +1,6 @@
 """The `deap-ge` command, and the frame that it shares with `gp-stack`."""
 
 from .frame import new_app, run_app
+from .table_options import ReadTable, reads_tables
 
-__all__ = ["new_app", "run_app"]
+__all__ = ["ReadTable", "new_app", "reads_tables", "run_app"]

@@ -1,0 +1,199 @@
+"""Tables as people save them give the clean file's values, or a message that settles the doubt."""
+
+import openpyxl
+import pytest
+
+from deap_ge import InputError, read_table
+
+ROWS = [
+    ["text_a", "text_b", "gold", "lin"],
+    ["car", "null", "3.92", "1"],
+    ["NA", "café, noir", "0.5", "-0.25"],
+    ["gem", "jewel", "2", "1e-3"],
+]
+GOLD, LIN = [3.92, 0.5, 2.0], [1.0, -0.25, 0.001]
+
+
+def joined(delimiter=",", end="\n", rows=ROWS):
+    def cell(text):
+        return f'"{text}"' if delimiter.strip() in text and delimiter.strip() else text
+
+    return "".join(delimiter.join(map(cell, row)) + end for row in rows)
+
+
+CLEAN = joined()
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, name="table.csv", **options):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_table(path, **options)
+
+    return read
+
+
+def assert_clean(table, names=ROWS[0]):
+    frame = table.select(numbers=names[2:], texts=names[:2])
+    assert frame.to_numpy().T.tolist() == [
+        ["car", "NA", "gem"],
+        ["null", "café, noir", "jewel"],
+        GOLD,
+        LIN,
+    ]
+
+
+SAME = {
+    "clean": CLEAN,
+    "tabs": joined("\t"),
+    "semicolons": joined(";"),
+    "decimal commas": joined(";").replace(".", ","),
+    "quoted decimal commas": joined(rows=[[c.replace(".", ",") for c in row] for row in ROWS]),
+    "byte-order mark": "\ufeff" + CLEAN,
+    "crlf": joined(end="\r\n"),
+    "cr": joined(end="\r"),
+    "blank rows": "\n" + joined(end="\n \n,,,\n"),
+    "spaces": joined(", "),
+    "trailing delimiter": joined(end=",\n"),
+    "names in words": CLEAN.replace("text_a,text_b,gold,lin", "Text A, TEXT-B ,Gold,LIN "),
+    "separate accents": CLEAN.replace("é", "e\u0301"),
+    "minus sign": CLEAN.replace("-0", "−0"),
+}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("content", SAME.values(), ids=SAME)
+def test_a_variant_gives_the_clean_values(read, content):
+    assert_clean(read(content))
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize("title", ["Ratings, 2024\n\n", "Ratings{0}{0}{0}\nRows{0}3\n", "sep=;\n"])
+def test_a_title_is_skipped_aloud(read, delimiter, title):
+    with pytest.warns(UserWarning, match="taken as a title"):
+        assert_clean(read(title.format(delimiter) + joined(delimiter)))
+
+
+@pytest.mark.parametrize("content", [CLEAN, joined(";").replace(".", ",")])
+def test_without_a_header_the_first_row_is_data(read, content):
+    with pytest.warns(UserWarning, match="no header"):
+        table = read(content.split("\n", 1)[1])
+    assert_clean(table, ["column1", "2", "column3", "4"])
+
+
+def test_a_first_row_with_gaps_is_not_taken_for_a_title(read):
+    with pytest.warns(UserWarning, match="no header"):
+        assert len(read("1,2,,\n1,2,3,4\n5,6,7,8\n2,3,4,5\n")) == 4
+
+
+def test_expected_names_find_the_header(read):
+    with pytest.warns(UserWarning, match="title"):
+        assert_clean(read("pair,pair,people,machine\n" + CLEAN, expect=["gold"]))
+    assert len(read("left,right\ncar,auto\n", expect=["Left", "Right"])) == 1
+    assert len(read("word1,word2\ncar,auto\n")) == 1
+
+
+DOUBTS = {
+    "encoding": (CLEAN.encode("cp1252"), "not UTF-8.*--encoding", {"encoding": "cp1252"}, 3),
+    "utf-16": (CLEAN.encode("utf-16"), "not UTF-8.*--encoding", {"encoding": "utf-16"}, 3),
+    "nul": ("a,b\n1,2\n".encode("utf-16-le"), "NUL.*--encoding", {"encoding": "utf-16-le"}, 1),
+    "thousands": ("a;b\n1,234;2\n", "'1,234' in row 2.*--decimal", {"decimal": "."}, 1),
+    "two marks": ("a;b\n1,5;2\n1.234;3\n", "row 2.*row 3.*--decimal", {"decimal": ","}, 2),
+    "only words": ("car,auto\ngem,jewel\n", "row 1.*--header 0", {"header": 0}, 2),
+    "number as name": ("a,2020\n1,2\n3,4\n", "--header 1", {"header": 1}, 2),
+    "pandas names": ("0,1,2\n.1,.2,.3\n", "--header 1", {"header": 1}, 1),
+    "total": (CLEAN + "Total,,6.42,0.751\n", "row 5.*--footer 1", {"footer": 1}, 3),
+    "open quote": ('a\tb\n"x\t1\ny\t2\n', "row 2.*--no-quotes", {"quotes": False}, 2),
+    "two quotes": ('a\tb\n"x\t1\ny"\t2\n', "row 2 joins.*--no-quotes", {"quotes": False}, 2),
+}
+
+
+@pytest.mark.parametrize(("content", "message", "options", "rows"), DOUBTS.values(), ids=DOUBTS)
+def test_a_doubt_names_the_option_that_settles_it(read, content, message, options, rows):
+    with pytest.raises(InputError, match=message):
+        read(content)
+    assert len(read(content, **options)) == rows
+
+
+@pytest.mark.parametrize(("decimal", "value"), [(".", 1234), (",", 1.234)])
+def test_the_decimal_mark_decides_what_a_comma_means(read, decimal, value):
+    assert read("a;b\n1,234;2\n", decimal=decimal).select(["a"]).iat[0, 0] == value
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        ("", {}, "is empty"),
+        ("a,b\n", {}, "no rows"),
+        ("a,a\n1,2\n", {}, "two columns are named 'a'"),
+        (CLEAN + "a,b,c,1,2\n", {}, "row 5 has 5 cells and the header has 4"),
+        (CLEAN, {"header": 9}, "row 9"),
+        (CLEAN, {"encoding": "klingon"}, "unknown encoding"),
+        (CLEAN, {"delimiter": "||"}, "one character"),
+        (CLEAN, {"missing": "guess"}, "--missing must be"),
+        (CLEAN, {"name": "t.xlsx"}, "not an .xlsx"),
+        (CLEAN, {"name": "t.xls"}, "save it as"),
+        ("a," * 20_000, {"delimiter": ","}, "limit of 16,384"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_refusals(read, content, options, message):
+    with pytest.raises(InputError, match=message):
+        read(content, **options)
+
+
+def test_a_workbook(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "table.XLSX"
+    book.active.append(ROWS[0])
+    for row, gold, lin in zip(ROWS[1:], GOLD, LIN, strict=True):
+        book.active.append([*row[:2], gold, lin])
+    notes = book.create_sheet("notes")
+    book.save(path)
+    assert_clean(read_table(path))
+    assert_clean(read_table(path, decimal=","))
+    notes.append(["by Ann"])
+    book.save(path)
+    with pytest.raises(InputError, match=r"Sheet, notes.*--sheet"):
+        read_table(path)
+    assert_clean(read_table(path, sheet="Sheet"))
+
+
+GAPS = "a,b,y\n1,2,3\n\n{},4,5\n3,6,7\n"
+
+
+@pytest.mark.parametrize("cell", ["", "NA", "inf", "1e999", "about 3", "1_0"])
+def test_a_bad_number_is_named_by_row_and_column(read, cell):
+    with pytest.raises(InputError, match=r"row 4, column 'a'.*--missing drop"):
+        read(GAPS.format(cell)).examples("y")
+
+
+@pytest.mark.parametrize(("missing", "a"), [("drop", [1, 3]), ("mean", [1, 2, 3]), (0, [1, 0, 3])])
+def test_gaps_are_dropped_or_filled_aloud(read, missing, a):
+    with pytest.warns(UserWarning, match="dropped 1 of 3 rows.*: 4|filled 1"):
+        X, y = read(GAPS.format(""), missing=missing).examples("y")
+    assert list(X["a"]) == a
+    assert list(y.index) == list(X.index)
+
+
+def test_a_target_is_never_filled(read):
+    with pytest.raises(InputError, match="row 4, column 'a'"):
+        read(GAPS.format(""), missing="mean").examples("a")
+
+
+def test_row_labels_and_texts_are_not_inputs(read):
+    table = read(",pair_id,word,x,blank,y\n0,7,a,1,,2\n1,8,b,3,,4\n")
+    with pytest.warns(UserWarning, match="left out") as said:
+        assert list(table.examples("Y")[0]) == ["x"]
+    assert len(said) == 3
+    assert list(table.examples("y", ["pair id"])[0]) == ["pair_id"]
+    with pytest.raises(InputError, match="is the target"):
+        table.examples("y", ["x", "y"])
+    with pytest.raises(InputError, match=r"no column 'z'.*'word'"):
+        table.examples("z")
+
+
+@pytest.mark.parametrize("classes", [["None", "some"], [0, 1]])
+def test_class_labels(read, classes):
+    table = read("x,y\n0.5,{}\n1.5,{}\n".format(*classes))
+    assert list(map(str, table.examples("y", labels=True)[1])) == list(map(str, classes))
