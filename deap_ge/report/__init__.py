@@ -1,0 +1,5 @@
+"""Tables and figures as files, and as one HTML page with ours beside the published ones."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

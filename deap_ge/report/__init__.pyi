@@ -1,0 +1,2 @@
+from .report import Report as Report
+from .table import ReportTable as ReportTable
