@@ -4,6 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from ..errors import InputError, require_choice
+from ..kernels import FloatArray
+
+VECTOR_BYTES = 64
 
 
 class Columns:
@@ -25,4 +28,20 @@ class Columns:
             raise InputError(f"X must have rows and columns, but its shape is {table.shape}")
         self.rows: int = table.shape[0]
         self.width: int = table.shape[1]
-        self.values = np.array(table.T, order="C")
+        self.padded = _in_whole_vectors(table.T)
+
+    @property
+    def values(self) -> FloatArray:
+        """The data, with one row for each input."""
+        return self.padded[:, : self.rows]
+
+
+def _in_whole_vectors(inputs: FloatArray) -> FloatArray:
+    """A copy in which each input starts on a vector's boundary, and ends in spare ones."""
+    lanes = VECTOR_BYTES // inputs.itemsize
+    width, length = len(inputs), -(-inputs.shape[1] // lanes) * lanes
+    memory = np.ones(width * length + lanes, inputs.dtype)
+    start = -memory.ctypes.data % VECTOR_BYTES // inputs.itemsize
+    padded = memory[start : start + width * length].reshape(width, length)
+    padded[:, : inputs.shape[1]] = inputs
+    return padded
