@@ -1,5 +1,6 @@
 from .builder import Builder as Builder
 from .columns import Columns as Columns
+from .export.languages import LANGUAGES as LANGUAGES
 from .instructions import ARITY as ARITY
 from .instructions import INSTRUCTION as INSTRUCTION
 from .instructions import Function as Function

@@ -185,8 +185,8 @@ _TABLE = (
              " : (fmod(a, b) < 0) != (b < 0) ? fmod(a, b) + b : fmod(a, b)",
              "sp.Mod", r"@1 \bmod @2", "%"),
     Operator(Op.FLOORDIV, 2, np.floor_divide, "np.floor_divide",
-             "b == 0 ? a / b : copysign(-floor(0.5 - ((a - fmod(a, b)) / b"
-             " - (fmod(a, b) != 0 && (fmod(a, b) < 0) != (b < 0) ? 1 : 0))), a / b)",
+             "b == 0 ? a / b : copysign(rint((a - fmod(a, b)) / b"
+             " - (fmod(a, b) != 0 && (fmod(a, b) < 0) != (b < 0) ? 1 : 0)), a / b)",
              "sp.floor(a / b)", r"\left\lfloor\frac{#1}{#2}\right\rfloor", "//"),
     _standard(Op.TAN, np.tan, "tan"),
     _standard(Op.ARCSIN, np.arcsin, "asin"),

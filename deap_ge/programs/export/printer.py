@@ -1,5 +1,6 @@
 """What all printers share: the walk over a program, and brackets."""
 
+import math
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
@@ -54,6 +55,7 @@ class Printer(ABC):
     """Prints a program in time and space in proportion to its length, without recursion."""
 
     brackets = "({})"
+    max_items = math.inf  # in one expression
 
     def __init__(self, inputs: Sequence[str]) -> None:
         self.inputs = inputs
@@ -81,10 +83,12 @@ class Printer(ABC):
         steps: list[tuple[str, str]] = []
         texts: list[Text] = []
         depths: list[int] = []
+        counts: list[int] = []
         for i, (op, fields, value) in enumerate(code):
             places = fields[: ARITY[op]]
             operands = [texts[place] for place in places]
             depth = max((depths[place] + 1 for place in places), default=0)
+            count = 1 + sum(counts[place] for place in places)
             if op == Op.INPUT:
                 text = Text(self.inputs[fields[0]])
             elif op == Op.CONSTANT:
@@ -95,11 +99,13 @@ class Printer(ABC):
                 text = self.function(program.functions[int(value)], operands)
             else:
                 text = self.operation(OPERATORS[op], operands)
-            if uses[i] and depth and (uses[i] > 1 or depth >= _MAX_DEPTH):
+            unwieldy = depth >= _MAX_DEPTH or count >= self.max_items
+            if places and uses[i] and (uses[i] > 1 or unwieldy):
                 steps.append((self.temporary(len(steps) + 1), text.text))
-                text, depth = Text(steps[-1][0]), 0
+                text, depth, count = Text(steps[-1][0]), 0, 1
             texts.append(text)
             depths.append(depth)
+            counts.append(count)
         return Listing(steps, [text.text for text in texts[-program.outputs :]])
 
     def bound(self, operand: Text, least: int) -> str:

@@ -1,0 +1,234 @@
+"""A fitted formula, which predicts, prints, exports and saves itself."""
+
+import html
+import math
+import numbers
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..errors import InputError, require_choice
+from ..kernels import FloatArray
+from ..programs import LANGUAGES, Builder, Columns, Program
+from ..programs.export.latex import to_latex
+from ..programs.export.predictor import Label, Predictor
+from .model_file import read_model, write_model
+
+_DIGITS_SHOWN = 4
+
+
+@dataclass(frozen=True)
+class Model:
+    """A program, with all else that it takes to predict.
+
+    A score is `slope × output + intercept`, or `fallback` if that is not finite, kept within
+    `clip`. A regressor predicts its score. A classifier with one output predicts its second class
+    where the score is above `threshold`. With an output for each class, the first greatest score
+    wins, and NaN counts as −∞.
+
+    Attributes:
+        program: The formula as it was evolved.
+        columns: The names of its inputs, in order.
+        slope: What each output is multiplied by.
+        intercept: What is then added.
+        clip: The least and the greatest score, if there are limits.
+        fallback: The score of a row on which the formula is infinite or NaN, such as the mean of
+            the training targets. With None, such a score stays as it is.
+        classes: A classifier's labels: texts, numbers or truth values.
+        threshold: The score that parts two classes.
+        target: The name of what it predicts.
+    """
+
+    program: Program
+    columns: Sequence[str]
+    slope: float = 1.0
+    intercept: float = 0.0
+    clip: tuple[float, float] | None = None
+    fallback: float | None = None
+    classes: Sequence[Label] | None = None
+    threshold: float = 0.0
+    target: str | None = None
+
+    def __post_init__(self) -> None:
+        plain = {
+            "columns": _columns(self.columns, self.program),
+            "slope": _number("slope", self.slope),
+            "intercept": _number("intercept", self.intercept),
+            "clip": None if self.clip is None else _bounds(self.clip),
+            "fallback": None if self.fallback is None else _number("fallback", self.fallback),
+            "classes": _classes(self.classes, self.program.outputs),
+            "threshold": _number("threshold", self.threshold),
+        }
+        if not isinstance(self.target, str | None):
+            raise InputError(f"target must be a name, not {self.target!r}")
+        for name, value in plain.items():
+            object.__setattr__(self, name, value)
+
+    @property
+    def formula(self) -> str:
+        """The scaled formula, with every digit. `str(model)` rounds it for reading."""
+        return self._scaled.formula(self.columns)
+
+    @property
+    def size(self) -> int:
+        """The operators, variables and constants of the scaled formula."""
+        return self._scaled.size
+
+    def scores(self, X: ArrayLike) -> FloatArray:
+        """The score of each row; with several outputs, a column for each.
+
+        Args:
+            X: A data frame, whose columns are found by name, or an array with all the model's
+                columns in order. Those that the formula reads must hold finite numbers.
+        """
+        scores = self._scaled(self._inputs(X))
+        if self.fallback is not None:
+            scores = np.where(np.isfinite(scores), scores, self.fallback)
+        return np.clip(scores, *self.clip) if self.clip else scores
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """A number or a class for each row of X, which is as `scores` takes it."""
+        scores = self.scores(X)
+        if not self.classes:
+            return scores
+        if scores.ndim == 1:
+            return np.array(self.classes).take(scores > self.threshold)
+        return np.array(self.classes).take(np.where(np.isnan(scores), -np.inf, scores).argmax(1))
+
+    def export(self, language: str = "python") -> str:
+        """Source that computes what `predict` does: python, c, java, latex or sympy."""
+        require_choice("language", language, LANGUAGES)
+        return LANGUAGES[language](self._predictor)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write it as JSON. If that fails, a file that was there is left whole."""
+        write_model(path, {field.name: getattr(self, field.name) for field in fields(self)})
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read a saved model. Nothing in the file is run, and all of it is checked."""
+        try:
+            return cls(**read_model(path, [field.name for field in fields(cls)]))
+        except InputError as error:
+            raise InputError(f"cannot load the model {path}: {error}") from None
+
+    def __str__(self) -> str:
+        return self._scaled.formula(self.columns, _DIGITS_SHOWN)
+
+    def _repr_latex_(self) -> str:
+        return f"$${to_latex(self._predictor, _DIGITS_SHOWN)}$$"
+
+    def _repr_html_(self) -> str:
+        facts = {
+            "predicts": self.target,
+            "formula": str(self),
+            "size": self.size,
+            "where not finite": None if self.fallback is None else f"{self.fallback:.4g}",
+            "kept within": self.clip and "{:.4g} to {:.4g}".format(*self.clip),
+            "classes": self.classes and ", ".join(map(str, self.classes)),
+        }
+        cell = '<td style="text-align: left"><code>{}</code></td>'
+        rows = (
+            f"<tr><th>{name}</th>{cell.format(html.escape(str(value)))}</tr>"
+            for name, value in facts.items()
+            if value is not None
+        )
+        return f"<table>{''.join(rows)}</table>"
+
+    @cached_property
+    def _scaled(self) -> Program:
+        builder = Builder()
+        outputs = builder.include(self.program)
+        if self.slope != 1:
+            outputs = [builder.apply("*", builder.constant(self.slope), y) for y in outputs]
+        if self.intercept != 0:
+            sign, amount = "+" if self.intercept > 0 else "-", abs(self.intercept)
+            outputs = [builder.apply(sign, y, builder.constant(amount)) for y in outputs]
+        return builder.build(*outputs)
+
+    @property
+    def _predictor(self) -> Predictor:
+        return Predictor(
+            self._scaled, self.columns, self.fallback, self.clip, self.classes, self.threshold
+        )
+
+    def _inputs(self, X: Any) -> Columns:
+        if any(isinstance(name, str) for name in getattr(X, "columns", [])):
+            X = self._by_name(X)
+        inputs = Columns(X)
+        if inputs.width != len(self.columns):
+            raise InputError(f"the model has {len(self.columns)} columns, but X has {inputs.width}")
+        for i in self.program.inputs:
+            if len(bad := np.flatnonzero(~np.isfinite(inputs.values[i]))):
+                where = f"row {bad[0] + 1} of column {self.columns[i]!r}"
+                raise InputError(f"{where} is {inputs.values[i, bad[0]]}, not a finite number")
+        return inputs
+
+    def _by_name(self, frame: Any) -> FloatArray:
+        table = np.zeros((len(frame), len(self.columns)), order="F")
+        for i in self.program.inputs:
+            name = self.columns[i]
+            if (count := list(frame.columns).count(name)) != 1:
+                raise InputError(f"the model needs one column named {name!r}, but X has {count}")
+            try:
+                table[:, i] = frame[name]
+            except (TypeError, ValueError) as error:
+                raise InputError(f"column {name!r} must hold numbers: {error}") from None
+        return table
+
+
+def _number(what: str, value: Any) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not abs(value) < 2**1024:
+        raise InputError(f"{what} must be a finite number, not {value!r}")
+    return float(value)
+
+
+def _items(what: str, values: Any) -> tuple[Any, ...]:
+    if isinstance(values, str | dict) or not hasattr(values, "__len__"):
+        raise InputError(f"{what} must be a list, not {values!r}")
+    return tuple(value.item() if isinstance(value, np.generic) else value for value in values)
+
+
+def _bounds(clip: Any) -> tuple[float, ...]:
+    bounds = tuple(_number("a bound of clip", bound) for bound in _items("clip", clip))
+    if len(bounds) != 2 or bounds[0] > bounds[1]:
+        raise InputError(f"clip must be a least and a greatest value, not {clip!r}")
+    return bounds
+
+
+def _columns(columns: Any, program: Program) -> tuple[str, ...]:
+    names = _items("columns", columns)
+    if not names or not all(isinstance(name, str) for name in names):
+        raise InputError("columns must be one or more names")
+    if (last := max(program.inputs, default=0)) >= len(names):
+        raise InputError(f"the formula reads x{last}, but there are {len(names)} columns")
+    _require_distinct("column", names)
+    return names
+
+
+def _classes(classes: Any, outputs: int) -> tuple[Label, ...] | None:
+    if classes is None and outputs == 1:
+        return None
+    labels = () if classes is None else _items("classes", classes)
+    if len(labels) != max(outputs, 2):
+        needed = max(outputs, 2)
+        raise InputError(
+            f"with {outputs} outputs, there must be {needed} classes, not {len(labels)}"
+        )
+    for label in labels:
+        if not isinstance(label, Label) or (isinstance(label, float) and not math.isfinite(label)):
+            raise InputError(f"a class must be a text, a number or a truth value, not {label!r}")
+    _require_distinct("class", labels)
+    return labels
+
+
+def _require_distinct(what: str, items: Sequence[Any]) -> None:
+    item, count = Counter(items).most_common(1)[0]
+    if count > 1:
+        raise InputError(f"the {what} {item!r} appears {count} times")

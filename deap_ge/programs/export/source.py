@@ -1,0 +1,54 @@
+"""What the printers of programming languages share."""
+
+import math
+import re
+from abc import abstractmethod
+from collections.abc import Sequence
+
+from ..table import Operator
+from .printer import Printer, Text, call, signed
+
+
+class SourcePrinter(Printer):
+    """Prints operators from one column of the table, and notes the functions that they need."""
+
+    infinity: str
+    nan: str
+
+    def __init__(self, columns: Sequence[str]) -> None:
+        # With a prefix, no name is a keyword. Other names appear only inside string literals.
+        plain = re.compile(r"[A-Za-z0-9_]{1,28}").fullmatch
+        super().__init__(
+            [f"x_{name}" if plain(name) else f"x{i}" for i, name in enumerate(columns)]
+        )
+        self.definitions: dict[str, str] = {}
+
+    @abstractmethod
+    def entry(self, operator: Operator) -> str:
+        """The operator's entry in the table."""
+
+    @abstractmethod
+    def define(self, name: str, parameters: str, body: str) -> str:
+        """A function whose parameters are the given letters."""
+
+    def literal(self, value: float) -> str:
+        """A number, to the last bit."""
+        return repr(value).replace("inf", self.infinity) if not math.isnan(value) else self.nan
+
+    def number(self, value: float) -> Text:
+        return signed(self.literal(value))
+
+    def operation(self, operator: Operator, operands: list[Text]) -> Text:
+        entry = self.entry(operator)
+        if entry == operator.symbol:
+            return self.infix(entry, operands)
+        if re.fullmatch(r"[\w.]+", entry):
+            return call(entry, operands)
+        name = f"op_{operator.name}"
+        self.definitions[name] = self.define(name, "abc"[: operator.arity], entry)
+        return call(name, operands)
+
+
+def indented(lines: Sequence[str]) -> list[str]:
+    """The lines, one level deeper."""
+    return [f"    {line}" if line else line for line in lines]
