@@ -54,6 +54,11 @@ def decimal_mark(cells: Iterable[tuple[int, str]]) -> str:
     return ","
 
 
+def respell(cell: str, mark: str) -> str:
+    """A number with a decimal point and no thousands marks. Any other cell stays as it is."""
+    return cell.translate(_AS_PYTHON[mark]) if _NUMBER[mark].fullmatch(cell) else cell
+
+
 def to_number(cell: str, mark: str) -> float:
     """A cell's value, or NaN unless it is a finite number."""
     if not _NUMBER[mark].fullmatch(cell):

@@ -52,9 +52,15 @@ def sheet_rows(path: Path, sheet: str | None, decimal: str) -> Rows:
             filled = {name: rows for name in pages if (rows := _page_rows(pages[name], decimal))}
     except (zipfile.BadZipFile, KeyError, ParseError) as error:
         raise InputError(f"not an .xlsx workbook ({error})") from error
-    if len(filled) > 1:
-        raise InputError(f"there are several sheets ({', '.join(filled)}); name one with --sheet")
-    return next(iter(filled.values()), {})
+    return _only_table(filled)
+
+
+def _only_table(sheets: dict[str, Rows]) -> Rows:
+    """The one sheet with rows of several cells. Sheets of notes have single cells."""
+    tables = [name for name, rows in sheets.items() if any(len(r) > 1 for r in rows.values())]
+    if len(sheets) > 1 and len(tables) != 1:
+        raise InputError(f"there are several sheets ({', '.join(sheets)}); name one with --sheet")
+    return sheets[tables[0]] if tables else next(iter(sheets.values()), {})
 
 
 def _page_rows(page: Any, decimal: str) -> Rows:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..errors import InputError
 from .layout import name_key
-from .numbers import is_no_value, to_number
+from .numbers import is_no_value, respell, to_number
 
 _IDENTIFIER = re.compile(r"(.*[\s_.-])?id|index|idx|row|no\.?|#|unnamed: \d+", re.IGNORECASE)
 
@@ -70,6 +70,13 @@ class Table:
     def is_identifier(self, name: str) -> bool:
         """Whether a column only labels its rows: it is named like `id`, or has no name."""
         return name in self._unnamed or _IDENTIFIER.fullmatch(name) is not None
+
+    def tidy(self) -> pd.DataFrame:
+        """Every cell as text, with plain numbers and decimal points, for writing out again."""
+
+        tidy = self.cells.copy()
+        tidy[self.number_names] = tidy[self.number_names].map(respell, mark=self._decimal)
+        return tidy
 
     def select(self, numbers: Sequence[str] = (), texts: Sequence[str] = ()) -> pd.DataFrame:
         """These columns, under the names asked for and indexed by row, with none of their cells
@@ -156,8 +163,9 @@ class Table:
         fault = f"{cell[:40]!r} is not a number" if cell else "the cell is empty"
         more = f" (and {count - 1} more)" if count > 1 else ""
         fill = "" if name in never_fill else ", and --missing mean or --missing NUMBER fills them"
+        footer = "--footer 1 leaves the last row out, " if row == frame.index[-1] else ""
         raise InputError(
-            f"{self.source}: row {row}, column {column!r}: {fault}{more}; "
+            f"{self.source}: row {row}, column {column!r}: {fault}{more}; {footer}"
             f"--missing drop leaves such rows out{fill}"
         )
 

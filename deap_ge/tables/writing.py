@@ -1,5 +1,6 @@
 """Writing CSV that a spreadsheet shows as it is, and never runs."""
 
+import io
 import os
 import re
 import sys
@@ -25,6 +26,8 @@ def write_table(table: pd.DataFrame, path: str | os.PathLike[str] | None = None)
             guarded.isetitem(column, table.iloc[:, column].astype(object).map(_guard))
     text = guarded.to_csv(index=False, lineterminator="\n")
     if path is None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, as `read_table` expects
         sys.stdout.write(text)
     else:
         Path(path).write_bytes(text.encode())

@@ -148,13 +148,14 @@ def test_a_workbook(tmp_path):
     book.active.append(ROWS[0])
     for row, gold, lin in zip(ROWS[1:], GOLD, LIN, strict=True):
         book.active.append([*row[:2], gold, lin])
-    notes = book.create_sheet("notes")
+    notes = book.create_sheet("notes", 0)
+    notes.append(["Read me"])
     book.save(path)
     assert_clean(read_table(path))
     assert_clean(read_table(path, decimal=","))
-    notes.append(["by Ann"])
+    notes.append(["by", "Ann"])
     book.save(path)
-    with pytest.raises(InputError, match=r"Sheet, notes.*--sheet"):
+    with pytest.raises(InputError, match=r"notes, Sheet.*--sheet"):
         read_table(path)
     assert_clean(read_table(path, sheet="Sheet"))
 
