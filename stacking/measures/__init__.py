@@ -1,0 +1,5 @@
+"""Similarity measures, as scikit-learn transformers from pairs of texts to columns of scores."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
