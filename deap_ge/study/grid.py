@@ -2,7 +2,7 @@
 
 import json
 import warnings
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from concurrent.futures import Executor, Future
 from contextlib import closing, nullcontext
 from dataclasses import dataclass
@@ -44,7 +44,7 @@ class Experiment:
 
     function: RunFunction
     settings: Mapping[str, Any]
-    seeds: Iterable[int] = (0,)
+    seeds: Sequence[int] = (0,)
 
 
 class _Cell(NamedTuple):
@@ -118,11 +118,12 @@ def _identify(experiments: Iterable[Experiment]) -> dict[str, _Cell]:
         settings = _as_json(experiment.settings)
         digest = Fingerprint((code, json.dumps(json.loads(settings), sort_keys=True))).digest
         cell = cells.setdefault(digest, _Cell(portable, settings, {}))
+        count += len(experiment.seeds)
+        if count > MOST_RUNS:
+            raise InputError(f"a study may have at most {MOST_RUNS:,} runs")
         for seed in experiment.seeds:
             require_at_least("a seed", seed, 0, _LARGEST_SEED)
             cell.seeds[int(seed)] = None
-            if (count := count + 1) > MOST_RUNS:
-                raise InputError(f"a study may have at most {MOST_RUNS:,} runs")
     return cells
 
 

@@ -1,0 +1,112 @@
+"""One problem, one method and one choice of settings: what a study runs for each seed."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from deap import base
+
+from .. import operators
+from ..contracts import Representation, Toolbox
+from ..contracts.wrapped import built_in
+from ..errors import InputError, require_at_least, require_choice
+from ..evolution import Generation, Result, evolve, register
+
+REGISTER_OPTIONS = ("preset", "weights", "cache", "on_error")
+_COUNTS = {"population": 1, "generations": 0, "evaluations": 1, "offspring": 1, "patience": 1}
+# A limit in seconds is left out: a run would then depend on more than its settings and seed.
+EVOLVE_OPTIONS = (*_COUNTS, "target")
+STEPS = ("mate", "mutate", "vary", "select", "survive")
+# The logbook's names that a setting or a run's own figures also use.
+_SERIES_NAMES = {"size": "mean_size", "evaluations": "evaluations_so_far"}
+
+
+@dataclass(frozen=True)
+class Cell:
+    """The objects of an experiment. Called with its settings and a seed, it makes one run."""
+
+    representation: Representation
+    fitness: Callable[[Any], Any]
+    test: Callable[[Any], Any] | None
+    configure: Callable[[Toolbox], Any] | None
+    callback: Callable[[Generation], Any] | None
+    measure: Callable[[Result, Toolbox], Mapping[str, Any]] | None
+    files: tuple[Any, ...]
+
+    def toolbox(self, settings: Mapping[str, Any]) -> Toolbox:
+        """A new toolbox, with the settings' steps and then the method's own changes."""
+        options = {name: settings[name] for name in REGISTER_OPTIONS if name in settings}
+        toolbox = register(base.Toolbox(), self.representation, self.fitness, **options)
+        for step in STEPS:
+            if step in settings:
+                toolbox.register(step, _operator(settings[step], toolbox))
+            prefix = f"{step}."
+            keywords = {
+                name.removeprefix(prefix): value
+                for name, value in settings.items()
+                if name.startswith(prefix)
+            }
+            if keywords:
+                toolbox.register(step, getattr(toolbox, step), **keywords)
+                built_in(getattr(toolbox, step))  # refuses an unknown keyword before any run
+        if self.configure:
+            self.configure(toolbox)
+        return toolbox
+
+    def check(self, settings: Mapping[str, Any]) -> None:
+        """Refuse bad settings now, rather than once in every run."""
+        self.toolbox(settings)
+        for name, least in _COUNTS.items():
+            if settings.get(name) is not None:
+                require_at_least(name, settings[name], least)
+
+    def __call__(self, settings: dict[str, Any], seed: int) -> dict[str, Any]:
+        toolbox = self.toolbox(settings)
+        options = {name: settings[name] for name in EVOLVE_OPTIONS if name in settings}
+        result = evolve(toolbox, seed=seed, callback=self.callback, progress=False, **options)
+        extra = self.measure(result, toolbox) if self.measure else {}
+        return {**self._scalars(result), **_series(result.logbook), **extra}
+
+    def _scalars(self, result: Result) -> dict[str, Any]:
+        phenotype = result.phenotype
+        first, *others = result.best.fitness.values
+        test = np.nan
+        if self.test is not None:
+            # An invalid best, or a NaN, is as bad on the test set as anything can be.
+            test = np.nan if phenotype is None else float(np.ravel(self.test(phenotype))[0])
+            if np.isnan(test):
+                test = -np.inf * result.best.fitness.weights[0]
+        batch = self.representation.express(self.representation.pack([result.best]))
+        return {
+            "fitness": first,
+            **{f"fitness_{number}": value for number, value in enumerate(others, start=2)},
+            "test": test,
+            "size": batch.sizes[0],
+            "text": None if phenotype is None else str(phenotype),
+            "n_generations": result.generations,
+            "n_evaluations": result.evaluations,
+        }
+
+
+def _series(logbook: Any) -> dict[str, Any]:
+    series = {}
+    for name in dict.fromkeys(name for record in logbook for name in record):
+        if name not in ("gen", "nevals"):
+            sample = next(record[name] for record in logbook if name in record)
+            absent = np.full(np.shape(sample), np.nan)
+            series[_SERIES_NAMES.get(name, name)] = [record.get(name, absent) for record in logbook]
+    return series
+
+
+def _operator(name: str, toolbox: Toolbox) -> Any:
+    """The built-in step of this class name, made for this toolbox."""
+    classes = [each for each in operators.__all__ if inspect.isclass(getattr(operators, each))]
+    require_choice("operator", name, classes)
+    step = getattr(operators, name)
+    first = next(iter(inspect.signature(step).parameters))
+    try:
+        return step(toolbox.setup.representation if first == "representation" else toolbox)
+    except TypeError as error:
+        raise InputError(f"{name} needs arguments; register it in `configure`: {error}") from error
