@@ -9,6 +9,12 @@ from .evolution import evolve as evolve
 from .evolution import register as register
 from .grammar import Grammar as Grammar
 from .grammar import GrammarError as GrammarError
+from .grammar import Phenotype as Phenotype
+from .mappers import GE as GE
+from .mappers import HGE as HGE
+from .mappers import SGE as SGE
+from .mappers import WHGE as WHGE
+from .mappers import PiGE as PiGE
 from .operators import NSGA2 as NSGA2
 from .operators import CrowdedTournament as CrowdedTournament
 from .operators import FlipBits as FlipBits
@@ -21,6 +27,14 @@ from .operators import SegmentCrossover as SegmentCrossover
 from .operators import SwapGenes as SwapGenes
 from .operators import Tournament as Tournament
 from .operators import Vary as Vary
+from .problems import BENCHMARKS as BENCHMARKS
+from .problems import KLandscapes as KLandscapes
+from .problems import Multiplier as Multiplier
+from .problems import Parity as Parity
+from .problems import TargetText as TargetText
+from .problems import WithSize as WithSize
+from .problems import benchmark as benchmark
+from .problems import paper_grammar as paper_grammar
 from .programs import Program as Program
 from .study import Study as Study
 from .tables import read_table as read_table

@@ -1,0 +1,174 @@
+"""What a mapper derives: one phenotype, and a batch of them."""
+
+import html
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from ..contracts import Phenotypes
+from ..kernels import BoolArray, IntArray, KeyArray, Ragged, kernel, scramble
+from .model import Grammar
+from .spelling import spell, text_of
+from .tree import Entry, Tree
+
+
+class Phenotype:
+    """A sentence of a grammar. Two are equal if their text and tokens are, whatever their trees.
+
+    Attributes:
+        nodes: The derivation tree in preorder, as int32: the number of the option that expands a
+            non-terminal (see `Tables`), or `~index` of a terminal.
+    """
+
+    def __init__(self, grammar: Grammar, nodes: IntArray) -> None:
+        self.grammar = grammar
+        self.nodes = nodes
+
+    @cached_property
+    def text(self) -> str:
+        """The terminals, with the layout that the grammar has between them."""
+        return text_of(self.as_batch().characters.values)
+
+    @cached_property
+    def tokens(self) -> tuple[str, ...]:
+        """The terminals, from left to right."""
+        terminals = self.grammar.terminals
+        return tuple([terminals[~node] for node in self.nodes.tolist() if node < 0])
+
+    @cached_property
+    def tree(self) -> Tree:
+        """The derivation tree."""
+        return Tree.from_preorder([self._entry(node) for node in self.nodes.tolist()])
+
+    def _entry(self, node: int) -> Entry:
+        if node < 0:
+            return self.grammar.terminals[~node], None, 0
+        rule = int(self.grammar.tables.option_rule[node])
+        option = node - int(self.grammar.tables.first_option[rule])
+        return self.grammar.names[rule], option, len(self.grammar.rules[rule][option].symbols)
+
+    def as_batch(self) -> "Derivations":
+        """A batch of just this phenotype."""
+        return Derivations(self.grammar, Ragged(self.nodes, np.array([0, len(self.nodes)])))
+
+    def __len__(self) -> int:
+        return int(np.count_nonzero(self.nodes < 0))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Phenotype) or self.text != other.text:
+            return False
+        same_tree = self.grammar is other.grammar and self.nodes.tobytes() == other.nodes.tobytes()
+        return same_tree or self.tokens == other.tokens
+
+    def __hash__(self) -> int:
+        return hash(self.text)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (self.grammar, self.nodes.tolist(), self.text)
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"Phenotype({self.text!r})"
+
+    def _repr_html_(self) -> str:
+        return f'<pre style="white-space:pre-wrap">{html.escape(self.text)}</pre>'
+
+
+def _unpickle(grammar: Grammar, nodes: list[int], text: str) -> Phenotype:
+    phenotype = Phenotype(grammar, np.array(nodes, np.int32))
+    phenotype.text = text  # so a worker that only reads the text needs no kernel
+    return phenotype
+
+
+class Derivations(Phenotypes):
+    """A batch of one grammar's phenotypes.
+
+    Attributes:
+        nodes: Each row is a `Phenotype`'s nodes, or empty where the genotype is invalid.
+    """
+
+    def __init__(self, grammar: Grammar, nodes: Ragged) -> None:
+        self.grammar = grammar
+        self.nodes = nodes
+
+    @cached_property
+    def tokens(self) -> Ragged:
+        """Each phenotype's tokens, as int32 indices into the grammar's `terminals`."""
+        return Ragged(*_leaves(self.nodes.values, self.nodes.offsets))
+
+    @cached_property
+    def characters(self) -> Ragged:
+        """Each phenotype's text, as int32 code points."""
+        return spell(self.grammar, self.nodes)
+
+    @property
+    def valid(self) -> BoolArray:
+        return self.nodes.lengths > 0
+
+    @cached_property
+    def sizes(self) -> IntArray:
+        return self.tokens.lengths
+
+    @cached_property
+    def keys(self) -> KeyArray:
+        return _hashes(self.tokens.values, self.tokens.offsets)
+
+    def take(self, rows: IntArray) -> Self:
+        taken = type(self)(self.grammar, self.nodes.take(rows))
+        vars(taken).update({name: getattr(self, name)[rows] for name in self._computed()})
+        return taken
+
+    def join(self, *others: Self) -> Self:
+        joined = type(self)(self.grammar, self.nodes.join(*(other.nodes for other in others)))
+        for name in self._computed():
+            vars(joined)[name] = np.concatenate([getattr(part, name) for part in (self, *others)])
+        return joined
+
+    def _computed(self) -> list[str]:
+        # Survivors keep these, so that each is computed once in an individual's life.
+        return [name for name in ("sizes", "keys") if name in vars(self)]
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    def __getitem__(self, row: int) -> Phenotype | None:
+        nodes = self.nodes[row]
+        return Phenotype(self.grammar, nodes.copy()) if len(nodes) else None
+
+    def __iter__(self) -> Iterator[Phenotype | None]:
+        text, offsets = text_of(self.characters.values), self.characters.offsets.tolist()
+        for row, phenotype in enumerate(super().__iter__()):
+            if phenotype is not None:
+                phenotype.text = text[offsets[row] : offsets[row + 1]]
+            yield phenotype
+
+    def __repr__(self) -> str:
+        return f"<Derivations: {len(self):,} phenotypes, {np.count_nonzero(self.valid):,} valid>"
+
+
+@kernel
+def _leaves(nodes: IntArray, offsets: IntArray) -> tuple[IntArray, IntArray]:
+    tokens, new_offsets = np.empty(len(nodes), np.int32), np.zeros(len(offsets), np.int64)
+    end = np.uint64(0)
+    for row in range(len(offsets) - 1):
+        for i in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+            tokens[end] = ~nodes[i]  # always written and sometimes kept: no branch to mispredict
+            end += np.uint64(nodes[i] < 0)
+        new_offsets[row + 1] = end
+    return tokens[: new_offsets[-1]], new_offsets
+
+
+@kernel
+def _hashes(tokens: IntArray, offsets: IntArray) -> KeyArray:
+    keys = np.empty(len(offsets) - 1, np.uint64)
+    for row in range(len(keys)):
+        key = np.uint64(0)
+        for token in tokens[offsets[row] : offsets[row + 1]]:
+            key = (key + np.uint64(token + 1)) * np.uint64(0x9E3779B97F4A7C15)
+            key ^= key >> np.uint64(32)
+        keys[row] = scramble(key)
+    return keys

@@ -1,0 +1,10 @@
+from .base import Mapper as Mapper
+from .bit_strings import BitMapper as BitMapper
+from .ge import GE as GE
+from .hierarchical import HGE as HGE
+from .hierarchical import WHGE as WHGE
+from .pige import PiGE as PiGE
+from .registry import MAPPERS as MAPPERS
+from .registry import mapper_named as mapper_named
+from .sge import SGE as SGE
+from .unrolling import Gene as Gene

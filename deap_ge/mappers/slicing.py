@@ -1,0 +1,180 @@
+"""The kernel of HGE and WHGE: choose an option by a slice, then share the slice out."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..kernels import ByteArray, FloatArray, IntArray, KeyArray, grown, helper, kernel
+
+RELEASED, EXPERIMENTS, PRINTED = 0, 1, 2
+
+# The columns of the stack of nodes that are still to be visited.
+_SYMBOL, _START, _LENGTH = 0, 1, 2
+
+
+class Scheme(NamedTuple):
+    """A grammar's `Tables`, with what a hierarchical mapping adds.
+
+    Attributes:
+        shares: Each of `symbols`' part of its option's weight.
+        first_shortest: Where each rule's entries in `shortest` start.
+        shortest: The options that a slice too short to cut chooses among.
+    """
+
+    first_option: IntArray
+    first_symbol: IntArray
+    symbols: IntArray
+    shares: FloatArray
+    first_shortest: IntArray
+    shortest: IntArray
+    variant: int
+
+
+class Ones(NamedTuple):
+    """A genotype's running count of ones, split so that it takes one step for eight bits."""
+
+    before_word: IntArray
+    within_word: ByteArray
+
+
+@kernel
+def derive_all(scheme: Scheme, bits: ByteArray, max_nodes: int) -> tuple[IntArray, IntArray]:
+    """The nodes of each genotype's tree, and their offsets. A tree past `max_nodes` has none."""
+    rows, length = bits.shape
+    nodes, offsets = np.empty(max_nodes + 512 * rows, np.int32), np.zeros(rows + 1, np.int64)
+    pending = np.empty((max_nodes, 3), np.int32)
+    candidates = np.empty(len(scheme.first_symbol), np.int32)
+    words = np.zeros(length // 8 + 1, np.uint64)
+    ones = Ones(np.empty(len(words), np.int32), words.view(np.uint8))
+    for row in range(rows):
+        end = offsets[row]
+        if end + max_nodes > len(nodes):
+            nodes = grown(nodes, end + max_nodes)
+        _count_ones(bits[row], words, ones)
+        offsets[row + 1] = end + _derive(scheme, ones, length, pending, candidates, nodes[end:])
+    return nodes[: offsets[-1]], offsets
+
+
+@kernel
+def find_slices(scheme: Scheme, nodes: IntArray, offsets: IntArray, bits: int) -> IntArray:
+    """The start and length of each node's slice. They follow from the tree alone."""
+    slices, pending = np.empty((len(nodes), 2), np.int32), np.empty((len(nodes) + 1, 3), np.int32)
+    for row in range(len(offsets) - 1):
+        pending[0, _START], pending[0, _LENGTH], top = 0, bits, 1
+        for i in range(offsets[row], offsets[row + 1]):
+            top -= 1
+            slices[i, 0], slices[i, 1] = pending[top, _START], pending[top, _LENGTH]
+            if nodes[i] >= 0:
+                top = _share(scheme, nodes[i], slices[i, 0], slices[i, 1], pending, top)
+    return slices
+
+
+@helper
+def _count_ones(bits: ByteArray, words: KeyArray, ones: Ones) -> None:
+    words[-1] = 0
+    for i in range(len(bits)):
+        ones.within_word[i] = bits[i]
+    total = np.uint64(0)
+    for i in range(len(words)):
+        running = words[i] * np.uint64(0x0101010101010101)  # byte j is the sum of bytes 0 to j
+        ones.before_word[i], words[i] = total, running << np.uint64(8)
+        total += running >> np.uint64(56)
+
+
+@helper
+def _ones_before(ones: Ones, position: int) -> int:
+    place = np.uint64(position)
+    return int(ones.before_word[place >> np.uint64(3)] + np.int32(ones.within_word[place]))
+
+
+@helper
+def _derive(
+    scheme: Scheme, ones: Ones, bits: int, pending: IntArray, candidates: IntArray, nodes: IntArray
+) -> int:
+    pending[0, _SYMBOL], pending[0, _START], pending[0, _LENGTH] = 0, 0, bits
+    top, size = 1, 0
+    while top:
+        top -= 1
+        symbol, start, length = pending[top, _SYMBOL], pending[top, _START], pending[top, _LENGTH]
+        nodes[size] = symbol
+        size += 1
+        if symbol >= 0:
+            option = nodes[size - 1] = _choose(
+                scheme, ones, bits, symbol, start, length, candidates
+            )
+            arity = scheme.first_symbol[option + 1] - scheme.first_symbol[option]
+            if size + top + arity > len(pending):
+                return 0
+            top = _share(scheme, option, start, length, pending, top)
+    return size
+
+
+@helper
+def _choose(
+    scheme: Scheme, ones: Ones, bits: int, rule: int, start: int, length: int, candidates: IntArray
+) -> int:
+    """The option whose part of the slice has the greatest share of ones, or else a shortest."""
+    first = scheme.first_option[rule]
+    n_options = scheme.first_option[rule + 1] - first
+    tie = _tie_breaker(scheme.variant, ones, bits, start, length, length >= n_options)
+    if length < n_options:
+        first, stop = scheme.first_shortest[rule], scheme.first_shortest[rule + 1]
+        return int(scheme.shortest[first + _remainder(tie, stop - first)])
+
+    longer = _remainder(length, n_options)
+    size = np.int64(np.uint32(length) // np.uint32(n_options))
+    best, count, position, before = -1, 0, np.int64(start), _ones_before(ones, start)
+    for part in range(n_options):
+        position += size + (part < longer)
+        after = _ones_before(ones, position)
+        density = (after - before) * (size + (part >= longer))  # times size × (size + 1)
+        count = 0 if density > best else count
+        best, before = max(best, density), after
+        candidates[count] = part
+        count += density == best
+    return int(first + candidates[_remainder(tie, count)])
+
+
+@helper
+def _tie_breaker(variant: int, ones: Ones, bits: int, start: int, length: int, cut: bool) -> int:
+    """The number that picks among tied candidates: where the three variants differ most."""
+    if variant == PRINTED:
+        return length if length else bits
+    if variant == EXPERIMENTS:
+        return _ones_before(ones, bits) if cut else 0
+    if length == 0:
+        return _ones_before(ones, bits)
+    return _ones_before(ones, start + length) - _ones_before(ones, start)
+
+
+@helper
+def _remainder(number: int, divisor: int) -> int:
+    return int(np.int64(np.uint32(number) % np.uint32(divisor)))  # quicker than Python's signed %
+
+
+@helper
+def _share(
+    scheme: Scheme, option: int, start: int, length: int, pending: IntArray, top: int
+) -> int:
+    """Push the option's symbols with their slices, the first on top. Gives the stack's height."""
+    first = scheme.first_symbol[option]
+    arity = scheme.first_symbol[option + 1] - first
+    if arity == 1:
+        pending[top, _SYMBOL], pending[top, _START] = scheme.symbols[first], start
+        pending[top, _LENGTH] = max(length - 1, 0)
+        return top + 1
+
+    shared = 0 if arity > length and scheme.variant != PRINTED else length
+    total = 0
+    for child in range(arity):
+        total += int(scheme.shares[first + child] * shared)
+    times = shared // total if 0 < 2 * total <= shared and scheme.variant != PRINTED else 1
+    left = shared - times * total
+    rounds, left = (0, left) if left < arity else divmod(left, arity)
+    for child in range(arity):
+        size = int(scheme.shares[first + child] * shared) * times + rounds + (child < left)
+        place = top + arity - 1 - child
+        pending[place, _SYMBOL], pending[place, _START] = scheme.symbols[first + child], start
+        pending[place, _LENGTH] = size - (size == length > 0)  # this ends every recursion
+        start += size
+    return int(top + arity)
