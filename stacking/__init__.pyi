@@ -1,3 +1,14 @@
 from .datasets import load_dataset as load_dataset
+from .estimators import BestMeasure as BestMeasure
+from .estimators import CartesianGPStacker as CartesianGPStacker
+from .estimators import GrammarStacker as GrammarStacker
+from .estimators import LinearGPStacker as LinearGPStacker
+from .estimators import MeanMeasure as MeanMeasure
+from .estimators import RegressionStacker as RegressionStacker
+from .estimators import TreeGPStacker as TreeGPStacker
 from .evaluation import compare as compare
+from .fitness import Correlation as Correlation
 from .measures import make_measures as make_measures
+from .representations import CartesianGP as CartesianGP
+from .representations import LinearGP as LinearGP
+from .representations import TreeGP as TreeGP

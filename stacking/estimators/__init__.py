@@ -1,0 +1,5 @@
+"""Stackers with scikit-learn's interface: four kinds of GP, and the baselines."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,11 @@
+from .base import BaseStacker as BaseStacker
+from .baselines import BestMeasure as BestMeasure
+from .baselines import MeanMeasure as MeanMeasure
+from .baselines import RegressionStacker as RegressionStacker
+from .evolved import EvolvedStacker as EvolvedStacker
+from .gp import CartesianGPStacker as CartesianGPStacker
+from .gp import GrammarStacker as GrammarStacker
+from .gp import LinearGPStacker as LinearGPStacker
+from .gp import TreeGPStacker as TreeGPStacker
+from .registry import METHODS as METHODS
+from .registry import make_stacker as make_stacker

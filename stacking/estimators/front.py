@@ -1,0 +1,79 @@
+"""The best formula of each size, over a whole run."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from deap_ge import Generation
+from deap_ge.kernels import FloatArray, IntArray
+from deap_ge.programs import Program
+
+from ..fitness import Correlation
+
+_LEAST_GAIN = 1e-9  # below this, a longer formula is the same one with other rounding
+
+
+class Find(NamedTuple):
+    """A formula that, when it was found, beat all of its size or smaller."""
+
+    generation: int
+    size: int
+    correlation: float
+    program: Program
+    genotype: Any  # a batch of one
+
+
+class Front:
+    """A callback for `evolve` that sees every child, whether or not it survives.
+
+    Attributes:
+        finds: Every formula that was ever on the front, in the order found.
+        members: Those that are on it now, from the smallest up.
+    """
+
+    def __init__(self, problem: Correlation) -> None:
+        self._problem = problem
+        self.finds: list[Find] = []
+        self.members: list[Find] = []
+        self._sizes = np.empty(0, np.int64)
+        self._bars = np.array([-np.inf])  # what to beat, by the number of members no larger
+
+    def __call__(self, generation: Generation) -> None:
+        children = generation.children
+        fits, sizes = children.fitness[:, 0], children.phenotypes.sizes
+        rows = np.flatnonzero(fits > self._bars[self._sizes.searchsorted(sizes, "right")])
+        if not len(rows):
+            return
+        rows = rows[_unbeaten(sizes[rows], fits[rows])]
+        programs = self._problem.programs(children.phenotypes.take(rows))
+        new = []
+        for place in np.flatnonzero(self._problem.steady(programs)):
+            row, genotype = rows[place], children.genotypes.take(rows[place : place + 1])
+            size, fit = int(sizes[row]), float(fits[row])
+            new.append(Find(generation.number, size, fit, programs[place], genotype))
+        self._admit(new)
+
+    def champions(self, parsimony: float) -> list[Find]:
+        """Each find that was in its turn the best by correlation less `parsimony` × size."""
+        champions, best = [], -np.inf
+        for find in self.finds:
+            if (merit := find.correlation - parsimony * find.size) > best:
+                champions.append(find)
+                best = merit
+        return champions
+
+    def _admit(self, new: list[Find]) -> None:
+        self.finds += new
+        pool = self.members + new
+        sizes = np.array([find.size for find in pool], np.int64)
+        fits = np.array([find.correlation for find in pool])
+        kept = _unbeaten(sizes, fits)
+        self.members = [pool[place] for place in kept]
+        self._sizes, self._bars = sizes[kept], np.append(-np.inf, fits[kept] + _LEAST_GAIN)
+
+
+def _unbeaten(sizes: IntArray, fits: FloatArray) -> IntArray:
+    """The places of those that fit better than any smaller one, from the smallest up."""
+    order = np.lexsort((-fits, sizes))
+    best_before = np.maximum.accumulate(np.append(-np.inf, fits[order]))[:-1]
+    return order[fits[order] > best_before + _LEAST_GAIN]

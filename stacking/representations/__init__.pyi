@@ -1,0 +1,14 @@
+from .cartesian import CartesianGP as CartesianGP
+from .cartesian_operators import NodeCrossover as NodeCrossover
+from .cartesian_operators import PointMutation as PointMutation
+from .formulas import PAPER_OPERATORS as PAPER_OPERATORS
+from .formulas import PAPER_RUN as PAPER_RUN
+from .grammar import formula_grammar as formula_grammar
+from .linear import LinearGP as LinearGP
+from .linear_operators import StatementCrossover as StatementCrossover
+from .linear_operators import StatementMutation as StatementMutation
+from .tree import TreeGP as TreeGP
+from .tree_nodes import TreeIndividual as TreeIndividual
+from .tree_operators import HoistMutation as HoistMutation
+from .tree_operators import SubtreeCrossover as SubtreeCrossover
+from .tree_operators import SubtreeMutation as SubtreeMutation

@@ -1,0 +1,70 @@
+"""Crossover and point mutation of Cartesian genotypes. `RedrawCodons` is the probabilistic one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from deap_ge.contracts import Crossover, Mutation, Population
+from deap_ge.errors import require_at_least
+from deap_ge.kernels import IntArray, Matrix, below, kernel, new_stream
+
+from .cartesian_lowering import NODE_GENES
+
+
+@dataclass(frozen=True)
+class NodeCrossover(Crossover):
+    """Cut both parents after the same node and swap the rest, the output gene included.
+
+    Genes keep their places, so every connection stays within reach.
+    """
+
+    def batch(self, parents: Population, first: IntArray, second: IntArray, seed: int) -> Matrix:
+        children = parents.genotypes.values.take(np.concatenate((first, second)), axis=0)
+        _swap_tails(children, seed)
+        return Matrix(children)
+
+
+@dataclass(frozen=True)
+class PointMutation(Mutation):
+    """Give a fixed number of genes another value each.
+
+    Attributes:
+        points: How many genes change.
+    """
+
+    points: int = 1
+
+    def __post_init__(self) -> None:
+        require_at_least("points", self.points, 1)
+
+    def batch(self, parents: Population, rows: IntArray, seed: int) -> Matrix:
+        children = parents.genotypes.values.take(rows, axis=0)
+        counts = self.representation.codon_values
+        changeable = np.flatnonzero(counts > 1)
+        _change_points(children, counts, changeable, min(int(self.points), len(changeable)), seed)
+        return Matrix(children)
+
+
+@kernel
+def _swap_tails(genes: IntArray, seed: int) -> None:
+    stream = new_stream(seed)
+    pairs, nodes = len(genes) // 2, genes.shape[1] // NODE_GENES
+    for pair in range(pairs):
+        cut = NODE_GENES * (1 + below(stream, nodes))
+        one, other = genes[pair, cut:], genes[pairs + pair, cut:]
+        for i in range(len(one)):
+            one[i], other[i] = other[i], one[i]
+
+
+@kernel
+def _change_points(
+    genes: IntArray, counts: IntArray, changeable: IntArray, points: int, seed: int
+) -> None:
+    stream = new_stream(seed)
+    for row in range(len(genes)):
+        for point in range(points):  # the start of a shuffle, so no gene is drawn twice
+            drawn = point + below(stream, len(changeable) - point)
+            gene = changeable[drawn]
+            changeable[drawn], changeable[point] = changeable[point], gene
+            step = 1 + below(stream, counts[gene] - 1)
+            genes[row, gene] = (genes[row, gene] + step) % counts[gene]
