@@ -1,5 +1,6 @@
 from .dialects import DIALECTS as DIALECTS
 from .model import Grammar as Grammar
+from .parsing import parse as parse
 from .phenotypes import Derivations as Derivations
 from .phenotypes import Phenotype as Phenotype
 from .rules import Option as Option

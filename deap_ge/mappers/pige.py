@@ -5,11 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..grammar import Tables
+from ..grammar.preorder import DEPTH, FIRST_CHILD, NODE, write_preorder
 from ..kernels import IntArray, Ragged, grown, helper, kernel
 from .bit_codons import BitCodonMapper, Reading
-
-# The columns of a tree under construction. A node's children are neighbouring rows.
-_NODE, _FIRST_CHILD, _DEPTH = 0, 1, 2
 
 
 @dataclass(frozen=True)
@@ -52,7 +50,7 @@ def _derive_all(
         size, reads[row] = _grow(tables, own, reading, tree, waiting)
         if end + size > len(nodes):
             nodes = grown(nodes, end + size)
-        _write_preorder(tables, tree, waiting, nodes[end : end + size])
+        write_preorder(tables, tree, waiting, nodes[end : end + size])
         offsets[row + 1] = end + size
     return nodes[: offsets[-1]], offsets, reads
 
@@ -62,24 +60,25 @@ def _grow(
     tables: Tables, codons: IntArray, reading: Reading, tree: IntArray, open_: IntArray
 ) -> tuple[int, int]:
     """Build one tree. Gives its number of nodes, 0 if invalid, and that of the codons read."""
-    pairs = len(codons) // 2
-    allowed = pairs * (reading.wraps + 1)
-    tree[0, _NODE], tree[0, _DEPTH], open_[0] = 0, 1, 0
+    usable = len(codons) if reading.split_pairs else len(codons) // 2 * 2
+    allowed = (usable * (reading.wraps + 1) + 1) // 2
+    tree[0, NODE], tree[0, DEPTH], open_[0] = 0, 1, 0
     size, n_open, steps = 1, 1, 0
     while n_open:
         if steps + n_open > allowed:
             return 0, 2 * allowed
-        pair = 2 * (steps % pairs)
+        pair = 2 * steps % usable
         steps += 1
         picked = np.int64(codons[pair]) % n_open
         node = open_[picked]
-        rule = tree[node, _NODE]
+        rule = tree[node, NODE]
         n_options = tables.first_option[rule + 1] - tables.first_option[rule]
-        option = tables.first_option[rule] + np.int64(codons[pair + 1]) % n_options
+        second = codons[pair + 1 if pair + 1 < usable else 0]
+        option = tables.first_option[rule] + np.int64(second) % n_options
         first, stop = tables.first_symbol[option], tables.first_symbol[option + 1]
-        if size + stop - first > reading.max_nodes or tree[node, _DEPTH] >= reading.max_depth:
+        if size + stop - first > reading.max_nodes or tree[node, DEPTH] >= reading.max_depth:
             return 0, 2 * steps
-        tree[node, _NODE], tree[node, _FIRST_CHILD] = option, size
+        tree[node, NODE], tree[node, FIRST_CHILD] = option, size
 
         opened = 0
         for place in range(first, stop):
@@ -87,7 +86,7 @@ def _grow(
         _shift(open_, picked + 1, n_open, opened - 1)
         n_open += opened - 1
         for place in range(first, stop):
-            tree[size, _NODE], tree[size, _DEPTH] = tables.symbols[place], tree[node, _DEPTH] + 1
+            tree[size, NODE], tree[size, DEPTH] = tables.symbols[place], tree[node, DEPTH] + 1
             if tables.symbols[place] >= 0:
                 open_[picked] = size
                 picked += 1
@@ -103,17 +102,3 @@ def _shift(values: IntArray, start: int, stop: int, distance: int) -> None:
     elif distance > 0:
         for i in range(stop - 1, start - 1, -1):
             values[i + distance] = values[i]
-
-
-@helper
-def _write_preorder(tables: Tables, tree: IntArray, pending: IntArray, nodes: IntArray) -> None:
-    pending[0], top = 0, 1
-    for i in range(len(nodes)):
-        top -= 1
-        node = pending[top]
-        option = nodes[i] = tree[node, _NODE]
-        if option >= 0:
-            arity = tables.first_symbol[option + 1] - tables.first_symbol[option]
-            for child in range(arity - 1, -1, -1):
-                pending[top] = tree[node, _FIRST_CHILD] + child
-                top += 1

@@ -42,7 +42,7 @@ class SGE(Mapper):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_at_least("max_depth", self.max_depth, 1)
+        require_at_least("max_depth", self.max_depth, 1, 10_000)
         _ = self._unrolled  # a depth that will not do is refused now
 
     @cached_property

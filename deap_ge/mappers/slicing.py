@@ -50,7 +50,7 @@ def derive_all(scheme: Scheme, bits: ByteArray, max_nodes: int) -> tuple[IntArra
         end = offsets[row]
         if end + max_nodes > len(nodes):
             nodes = grown(nodes, end + max_nodes)
-        _count_ones(bits[row], words, ones)
+        count_ones(bits[row], words, ones)
         offsets[row + 1] = end + _derive(scheme, ones, length, pending, candidates, nodes[end:])
     return nodes[: offsets[-1]], offsets
 
@@ -70,7 +70,8 @@ def find_slices(scheme: Scheme, nodes: IntArray, offsets: IntArray, bits: int) -
 
 
 @helper
-def _count_ones(bits: ByteArray, words: KeyArray, ones: Ones) -> None:
+def count_ones(bits: ByteArray, words: KeyArray, ones: Ones) -> None:
+    """Fill `ones`, whose `within_word` is a view of `words`."""
     words[-1] = 0
     for i in range(len(bits)):
         ones.within_word[i] = bits[i]
@@ -99,9 +100,7 @@ def _derive(
         nodes[size] = symbol
         size += 1
         if symbol >= 0:
-            option = nodes[size - 1] = _choose(
-                scheme, ones, bits, symbol, start, length, candidates
-            )
+            option = nodes[size - 1] = choose(scheme, ones, bits, symbol, start, length, candidates)
             arity = scheme.first_symbol[option + 1] - scheme.first_symbol[option]
             if size + top + arity > len(pending):
                 return 0
@@ -110,7 +109,7 @@ def _derive(
 
 
 @helper
-def _choose(
+def choose(
     scheme: Scheme, ones: Ones, bits: int, rule: int, start: int, length: int, candidates: IntArray
 ) -> int:
     """The option whose part of the slice has the greatest share of ones, or else a shortest."""

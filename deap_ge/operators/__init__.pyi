@@ -1,10 +1,16 @@
 from .bits import FlipBits as FlipBits
 from .bits import SegmentCrossover as SegmentCrossover
+from .codons import IntegerMutation as IntegerMutation
+from .codons import OnePointCrossover as OnePointCrossover
+from .codons import TwoPointCrossover as TwoPointCrossover
+from .dynamic_genes import ChangeOptions as ChangeOptions
+from .dynamic_genes import SwapDynamicGenes as SwapDynamicGenes
 from .genes import RedrawCodons as RedrawCodons
 from .genes import SwapGenes as SwapGenes
 from .initialisation import RandomIndividual as RandomIndividual
 from .initialisation import RandomPopulation as RandomPopulation
 from .lexicase import Lexicase as Lexicase
+from .novelty import VaryUntilNew as VaryUntilNew
 from .pareto import NSGA2 as NSGA2
 from .pareto import CrowdedTournament as CrowdedTournament
 from .pareto import front_ranks as front_ranks

@@ -1,0 +1,18 @@
+"""The `deap-ge` command."""
+
+from .frame import new_app, run_app
+from .grammar import grammar_command
+from .map import map_command
+from .run import run_command
+
+app = new_app(
+    "Grammatical evolution for DEAP.",
+    run_command,
+    map_command,
+    grammar_command,
+)
+
+
+def main() -> None:
+    """The entry point."""
+    run_app(app)
