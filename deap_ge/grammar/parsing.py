@@ -1,0 +1,142 @@
+"""From a phenotype's text back to its derivation, with Lark's Earley parser.
+
+alogos installs lark-parser 0.12 over the same import name, so this keeps to what that release and
+Lark 1 share: declared terminals, a lexer class, aliases and the parse forest.
+"""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import count
+from typing import Any
+
+import numpy as np
+from lark import Lark, Token, UnexpectedEOF, UnexpectedToken
+from lark.lexer import Lexer
+from lark.parsers.earley_forest import SymbolNode
+
+from ..errors import InputError
+from ..kernels import IntArray
+from .model import Grammar
+from .phenotypes import Phenotype
+from .rules import Tables
+from .source import brief
+
+MAX_TEXT = 2000
+
+
+def parse(grammar: Grammar, text: str) -> Phenotype:
+    """The phenotype that has this text. Of several trees it takes a low one, the likeliest to fit.
+
+    If no tree gives the text exactly and no terminal holds white space, white space is ignored.
+
+    Raises:
+        InputError: If the grammar cannot derive the text.
+    """
+    if len(text) > MAX_TEXT:
+        raise InputError(f"a text to parse may have {MAX_TEXT:,} characters, not {len(text):,}")
+    attempts = {True: text}
+    if not any(character.isspace() for terminal in grammar.terminals for character in terminal):
+        attempts[False] = "".join(text.split())
+    for with_layout, characters in attempts.items():
+        try:
+            options = _leftmost(_parser(grammar, with_layout).parse(characters))
+            return Phenotype(grammar, _nodes(grammar.tables, options))
+        except UnexpectedEOF:
+            fault = "it ends too soon"
+        except UnexpectedToken as error:
+            fault = f"it goes wrong at {brief(characters[error.token.start_pos :])!r}"
+    hint = " (write its blocks with {: and :}, as the grammar does)" if grammar.pybnf else ""
+    raise InputError(f"the grammar cannot derive {brief(text)!r}: {fault}{hint}")
+
+
+class _Characters(Lexer):
+    """Each character is a token, since terminals may overlap in any way."""
+
+    def __init__(self, settings: Any) -> None:
+        pass
+
+    def lex(self, text: str) -> Iterator[Token]:  # type: ignore[override]
+        for place, character in enumerate(text):
+            yield Token(_token_name(character), character, place)
+
+
+def _token_name(character: str) -> str:
+    return f"C{ord(character)}"
+
+
+@lru_cache(maxsize=8)
+def _parser(grammar: Grammar, with_layout: bool) -> Lark:
+    lines, numbers = [], count()
+    characters = {" "}
+    for rule, options in enumerate(grammar.rules):
+        expansions: dict[str, int] = {}  # Lark refuses an expansion that repeats
+        for option in options:
+            words = []
+            for symbol, gap in zip(option.symbols, option.gaps, strict=True):
+                text = gap * with_layout + (grammar.terminals[~symbol] if symbol < 0 else "")
+                characters.update(text)
+                words += [*map(_token_name, text), *([f"r{symbol}"] if symbol >= 0 else [])]
+            expansions.setdefault(" ".join(words), next(numbers))
+        lines.append(f"r{rule}: " + "\n | ".join(f"{e} -> o{n}" for e, n in expansions.items()))
+    lines.append("%declare " + " ".join(map(_token_name, sorted(characters))))
+    return Lark("\n".join(lines), start="r0", lexer=_Characters, ambiguity="forest")
+
+
+def _leftmost(root: Any) -> Iterator[int]:
+    lowest, stack = _lowest_alternatives(root), [root]
+    while stack:
+        node = stack.pop()
+        alternative = lowest[id(node)]
+        if not node.is_intermediate:
+            yield int(alternative.rule.alias[1:])
+        stack.extend(reversed(_branches(alternative)))
+
+
+def _nodes(tables: Tables, options: Iterator[int]) -> IntArray:
+    nodes, pending = [], [0]
+    while pending:
+        symbol = pending.pop()
+        node = next(options) if symbol >= 0 else symbol
+        nodes.append(node)
+        if node >= 0:
+            pending.extend(tables.symbols[slice(*tables.first_symbol[node : node + 2])][::-1])
+    return np.array(nodes, np.int32)
+
+
+def _branches(alternative: Any) -> list[Any]:
+    return [node for node in alternative.children if isinstance(node, SymbolNode)]
+
+
+def _lowest_alternatives(root: Any) -> dict[int, Any]:
+    """For each node of a forest, which may have cycles, the alternative of least height."""
+    alternatives, waiting = [], []
+    users: dict[int, list[int]] = defaultdict(list)
+    stack = [root]
+    users[id(root)] = []
+    while stack:
+        node = stack.pop()
+        for alternative in node.children:
+            branches = _branches(alternative)
+            for branch in branches:
+                if id(branch) not in users:
+                    stack.append(branch)
+                users[id(branch)].append(len(alternatives))
+            alternatives.append((node, alternative))
+            waiting.append(len(branches))
+
+    def entry(number: int, height_below: int) -> tuple[int, int]:
+        return height_below + (not alternatives[number][0].is_intermediate), number
+
+    lowest: dict[int, Any] = {}
+    ready = sorted(entry(number, 0) for number, left in enumerate(waiting) if left == 0)
+    while ready:
+        height, number = heapq.heappop(ready)
+        node, alternative = alternatives[number]
+        if lowest.setdefault(id(node), alternative) is alternative:
+            for user in users[id(node)]:
+                waiting[user] -= 1
+                if waiting[user] == 0:
+                    heapq.heappush(ready, entry(user, height))
+    return lowest
