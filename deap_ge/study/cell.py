@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -61,6 +62,8 @@ class Cell:
         for name, least in _COUNTS.items():
             if settings.get(name) is not None:
                 require_at_least(name, settings[name], least)
+        if not isinstance(settings.get("target"), Real | None):
+            raise InputError(f"target must be a number, not {settings['target']!r}")
 
     def __call__(self, settings: dict[str, Any], seed: int) -> dict[str, Any]:
         toolbox = self.toolbox(settings)

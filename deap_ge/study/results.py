@@ -37,6 +37,11 @@ class Results:
         self._failed = {key: failed[key] for key in keys if key in failed and key not in stored}
 
     @cached_property
+    def settings(self) -> pd.DataFrame:
+        """One row for each experiment, with its digest as the index."""
+        return pd.DataFrame(list(map(_cells, self._settings.values())), index=list(self._settings))
+
+    @cached_property
     def runs(self) -> pd.DataFrame:
         """One row for each finished run: its scalars, `seconds`, `cpu_seconds` and `experiment`.
 
@@ -100,8 +105,7 @@ class Results:
 
     def _labels(self, keys: Sequence[Key]) -> pd.DataFrame:
         position = {experiment: row for row, experiment in enumerate(self._settings)}
-        table = pd.DataFrame([_cells(text) for text in self._settings.values()])
-        frame = table.take([position[experiment] for experiment, _ in keys])
+        frame = self.settings.take([position[experiment] for experiment, _ in keys])
         return frame.reset_index(drop=True).assign(seed=[seed for _, seed in keys])
 
 

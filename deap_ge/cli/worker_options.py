@@ -1,0 +1,13 @@
+"""The options that say where a study's runs are made."""
+
+from typing import Annotated
+
+import typer
+
+WorkersOption = Annotated[
+    int | None, typer.Option(help="Local processes.  [default: one for each core]")
+]
+SchedulerOption = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="A Dask scheduler, in place of local processes."),
+]

@@ -1,0 +1,105 @@
+"""A real Dask cluster on loopback, whose workers cannot see the caller's files."""
+
+import json
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+import pytest
+from pandas.testing import assert_frame_equal
+
+import deap_ge as ge
+from deap_ge.study import open_executor
+from tests.study.processes import start_python, untimed, wait_until
+
+distributed = pytest.importorskip("distributed", reason="needs the dask extra")
+
+# Only the worker that was started in the folder with `doomed` in it stalls, until it is killed.
+FITNESS = """
+import os, time
+
+with open(os.path.join(os.path.dirname(__file__), "target.txt")) as file:
+    TARGET = int(file.read())
+
+def distance(phenotype):
+    while os.path.exists("doomed"):
+        open("busy", "w").close()
+        time.sleep(0.05)
+    return abs(len(phenotype.text) - TARGET)
+"""
+STUDY = """
+seeds = 12
+methods = ["ge", "whge"]
+settings = { population = 20, generations = 3, bits = 64 }
+[problems.length]
+grammar = "letters.bnf"
+fitness = "only_on_the_caller:distance"
+"""
+LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    with ExitStack() as stack:
+
+        def start(folder, *arguments):
+            (tmp_path / folder).mkdir()
+            options = {"cwd": tmp_path / folder, "stderr": subprocess.DEVNULL}
+            process = stack.enter_context(
+                start_python("-m", "dask", *arguments, *LOOPBACK, **options)
+            )
+            stack.callback(process.kill)
+            return process
+
+        file = tmp_path / "scheduler.json"
+        start("scheduler", "scheduler", "--port", 0, "--scheduler-file", file)
+        wait_until(lambda: file.exists() and file.read_text().endswith("}"))
+        address = json.loads(file.read_text())["address"]
+        one = "--nthreads", 1, "--no-nanny", "--local-directory", "."
+        workers = [start(folder, "worker", address, *one) for folder in ("first", "second")]
+        with distributed.Client(address, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=120)
+        yield address, workers
+
+
+def test_a_study_survives_the_death_of_a_worker_that_shares_no_disk(tmp_path, cluster, monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    address, workers = cluster
+    files = {
+        "only_on_the_caller.py": FITNESS,
+        "target.txt": "9",
+        "letters.bnf": "<word> ::= a | b<word> | <word><word>",
+        "study.toml": STUDY,
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    study = ge.Study.from_file(tmp_path / "study.toml")
+    expected = study.run(workers=1)
+    for name in files:
+        (tmp_path / name).unlink()
+    (tmp_path / "first/doomed").touch()
+
+    def kill_when_busy():
+        try:
+            wait_until((tmp_path / "first/busy").exists)
+        finally:
+            workers[0].kill()
+
+    with ThreadPoolExecutor(1) as thread:
+        killing = thread.submit(kill_when_busy)
+        results = study.run(tmp_path / "s.sqlite", scheduler=address)
+        killing.result()
+    assert results.made == 24
+    assert_frame_equal(untimed(results), untimed(expected))
+    assert_frame_equal(results.series("best", "mean_size"), expected.series("best", "mean_size"))
+
+
+def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
+    monkeypatch.setattr("deap_ge.study.workers._CONNECT_SECONDS", 0.2)
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))  # bound, so that the port is ours, but not listening
+        address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
+        with pytest.raises(ge.InputError, match=address), open_executor(scheduler=address):
+            pass
