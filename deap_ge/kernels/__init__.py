@@ -2,6 +2,7 @@
 
 from .arrays import BoolArray, ByteArray, FloatArray, IntArray, KeyArray, grown
 from .batches import Batch, Matrix, Ragged
+from .edits import edit_distances
 from .jit import helper, kernel
 from .randomness import Stream, below, derive_seed, gap, new_stream, scramble, uniform
 
@@ -17,6 +18,7 @@ __all__ = [
     "Stream",
     "below",
     "derive_seed",
+    "edit_distances",
     "gap",
     "grown",
     "helper",
