@@ -39,7 +39,7 @@ class Table:
         self.names: list[str] = list(cells.columns)
         self.number_names = number_names
         others = [name for name in self.names if name not in number_names]
-        self.text_names = [name for name in others if not all(map(is_no_value, cells[name]))]
+        self.text_names = [name for name in others if any(cells[name])]
         self._unnamed = unnamed
         self._decimal = decimal
         self._missing = _missing_policy(missing)
@@ -108,12 +108,18 @@ class Table:
         return frame[inputs], y.astype(int) if whole_classes else y
 
     def _inputs(self, target: str) -> list[str]:
-        candidates = [name for name in self.names if name not in (target, *self.text_names)]
-        inputs = [n for n in candidates if n in self.number_names and not self.is_identifier(n)]
-        for name in candidates:
-            if name not in inputs:
-                why = "only labels the rows" if name in self.number_names else "is empty"
-                warnings.warn(f"{self.source}: column {name!r} {why}, so is left out", stacklevel=3)
+        inputs = []
+        for name in self.names:
+            if name == target:
+                continue
+            if all(map(is_no_value, self.cells[name])):
+                warnings.warn(f"{self.source}: {name!r} is left out, as it is empty", stacklevel=3)
+            elif name in self.number_names and self.is_identifier(name):
+                warnings.warn(
+                    f"{self.source}: {name!r} is left out, as it labels rows", stacklevel=3
+                )
+            elif name in self.number_names:
+                inputs.append(name)
         return inputs
 
     def _select(

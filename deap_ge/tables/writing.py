@@ -4,10 +4,10 @@ import io
 import os
 import re
 import sys
-from pathlib import Path
 
 import pandas as pd
 
+from ..files import write_whole
 from .numbers import is_number
 
 # A text that already starts with apostrophes gets one more, so that `unguard` is exact.
@@ -30,7 +30,7 @@ def write_table(table: pd.DataFrame, path: str | os.PathLike[str] | None = None)
             sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, as `read_table` expects
         sys.stdout.write(text)
     else:
-        Path(path).write_bytes(text.encode())
+        write_whole(path, text.encode())
 
 
 def _guard(cell: object) -> object:

@@ -1,8 +1,11 @@
 """Any function of two texts, as a measure."""
 
+import math
 from collections.abc import Callable
 
 from numpy.typing import ArrayLike
+
+from deap_ge.errors import InputError
 
 from .base import Measure, Pairs
 
@@ -25,5 +28,15 @@ class FunctionMeasure(Measure):
         return [self.name or str(getattr(self.function, "__name__", "measure")).strip("<>")]
 
     def scores(self, pairs: Pairs) -> ArrayLike:
-        known = {pair: self.function(*pair) for pair in dict.fromkeys(pairs)}
-        return [float("nan") if (score := known[pair]) is None else score for pair in pairs]
+        known = {pair: self._score(*pair) for pair in dict.fromkeys(pairs)}
+        return [known[pair] for pair in pairs]
+
+    def _score(self, first: str, second: str) -> float:
+        score = self.function(first, second)
+        try:
+            return math.nan if score is None else float(score)
+        except (TypeError, ValueError) as error:
+            raise InputError(
+                f"{self.names()[0]} gave {score!r:.40} for {first!r:.40} and {second!r:.40}, "
+                "which is not a number"
+            ) from error

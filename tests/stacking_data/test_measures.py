@@ -141,6 +141,7 @@ def test_a_pipeline_goes_from_texts_to_ratings(wordnet):
         ([], [("a", "b")], "one or more"),
         (["char3"], ["a", "b"], "rows of two texts"),
         (["char3"], [("a", "b"), ("c", None)], "pair 1"),
+        ([max], [("a", "b")], "max gave 'b'"),
         (["tfidf"], [("?", "!")], "needs words"),
     ],
 )

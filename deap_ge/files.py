@@ -1,0 +1,25 @@
+"""Writing a file without risk to the one that it replaces."""
+
+import os
+from pathlib import Path
+
+from .errors import InputError
+
+__all__ = ["write_whole"]
+
+
+def write_whole(path: str | os.PathLike[str], content: bytes) -> None:
+    """Write all of it or none: after a kill or a full disk, a file that was there is as it was."""
+    if Path(path).exists() and not Path(path).is_file():  # a pipe or a device cannot be replaced
+        Path(path).write_bytes(content)
+        return
+    target = Path(path).resolve()
+    draft = target.with_name(f"{target.name}.{os.getpid()}.part")
+    try:
+        draft.write_bytes(content)
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
+    finally:
+        if draft.exists():
+            draft.unlink()

@@ -1,0 +1,21 @@
+"""The entry point of `gp-stack`."""
+
+from deap_ge.cli import new_app, run_app
+
+from .compare import compare_command
+from .fit import fit_command
+from .models import export_command, predict_command
+from .score import score_command
+
+app = new_app(
+    "Combine similarity measures into one short formula, by genetic programming.",
+    score_command,
+    fit_command,
+    compare_command,
+    predict_command,
+    export_command,
+)
+
+
+def main() -> None:
+    run_app(app)
