@@ -21,7 +21,12 @@ class Setup:
     problem: Problem | Callable[[Any], Any] | None
     weights: tuple[float, ...]
     individual_type: type
-    defaults: Defaults
+    preset: str | None
+
+    @property
+    def defaults(self) -> Defaults:
+        """What `evolve` uses where it is told nothing."""
+        return self.representation.defaults(self.preset)
 
     @staticmethod
     def of(toolbox: Toolbox) -> "Setup":

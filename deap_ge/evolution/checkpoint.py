@@ -3,6 +3,7 @@
 import json
 import os
 import time
+import warnings
 import zipfile
 import zlib
 from pathlib import Path
@@ -27,6 +28,8 @@ class Checkpoint:
         self.path = Path(path)
         if not self.path.parent.is_dir():
             raise InputError(f"the checkpoint's folder {self.path.parent} does not exist")
+        if not os.access(self.path.parent, os.W_OK):
+            raise InputError(f"the checkpoint's folder {self.path.parent} cannot be written to")
         problem = setup.problem
         self._settings = {
             "representation": setup.representation.identity,
@@ -35,6 +38,7 @@ class Checkpoint:
                 if isinstance(problem, Problem)
                 else getattr(problem, "__name__", type(problem).__name__)
             ),
+            "preset": setup.preset,
             "weights": list(setup.weights),
             "population": int(size),
         }
@@ -76,6 +80,8 @@ class Checkpoint:
                 file.flush()
                 os.fsync(file.fileno())
             partial.replace(self.path)
+        except OSError as error:  # stopping would lose the very work that saving protects
+            warnings.warn(f"could not save the checkpoint {self.path}: {error}", stacklevel=1)
         finally:
             partial.unlink(missing_ok=True)
         now = time.monotonic()
@@ -90,7 +96,9 @@ class Checkpoint:
             self._check(header, seed)
             run.seed = header["seed"]
             if hall_of_fame is not None and "fame_fitness" in arrays:
-                hall_of_fame.update(_population(run, arrays, "fame").individuals())
+                hall_of_fame.clear()
+                for individual in reversed(_population(run, arrays, "fame").individuals()):
+                    hall_of_fame.insert(individual)  # it goes before its equals
             return State(
                 population=_population(run, arrays, "population"),
                 best=_population(run, arrays, "best"),
@@ -112,8 +120,8 @@ class Checkpoint:
                 f"and this deap-ge reads up to {VERSION}: upgrade it"
             )
         saved = header["settings"] | {"seed": header["seed"]}
-        for name, value in (self._settings | {"seed": seed}).items():
-            if value is not None and saved[name] != value:
+        for name, value in (self._settings | ({} if seed is None else {"seed": seed})).items():
+            if saved[name] != value:
                 raise InputError(
                     f"{self.path} is from a run whose {name} was {saved[name]}, not {value}; "
                     "use that, or name another file"

@@ -63,7 +63,7 @@ def register(
         problem,
         _weights(weights, problem, individual),
         individual or representation.individual_type,
-        representation.defaults(preset),
+        preset,
     )
     aliases: Aliases = {
         "individual": RandomIndividual(toolbox),

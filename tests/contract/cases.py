@@ -18,5 +18,9 @@ CASES = {
     "sge": on_pagie(ge.SGE, max_depth=5),
     "hge": on_pagie(ge.HGE, bits=128),
     "whge": on_pagie(ge.WHGE, bits=128),
+    "codon-ge": on_pagie(ge.CodonGE, codons=40, max_depth=12),
+    "codon-pige": on_pagie(ge.CodonPiGE, codons=80, max_depth=12),
+    "dsge": on_pagie(ge.DSGE, max_depth=7),
+    "cfggp": on_pagie(ge.CFGGP, max_depth=8),
     "whge-paper": on_pagie(ge.WHGE, "paper", bits=128, variant="experiments"),
 }
