@@ -6,7 +6,7 @@ import warnings
 from deap_ge import Grammar
 
 FIGURE_1 = Grammar.from_text("""
-<expr> ::= ( <expr> <op> <expr> ) | <var> | <num>
+<expr> ::= ( <expr> <op> <expr> ) | <num> | <var>
 <op>   ::= + | - | * | /
 <var>  ::= x | y
 <num>  ::= 0 | 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9

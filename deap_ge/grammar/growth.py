@@ -15,7 +15,7 @@ GROW, FULL, ONE_FULL_BRANCH = 0, 1, 2
 """How options are drawn: freely; so as to go deepest; freely, but so that one branch does."""
 
 _TOO_MANY = 2**30
-_MAX_CELLS, _MAX_STEPS = 30_000_000, 300_000_000
+_MAX_DEPTH, _MAX_CELLS, _MAX_STEPS = 10_000, 30_000_000, 300_000_000
 
 
 class Extremes(NamedTuple):
@@ -30,11 +30,11 @@ class Extremes(NamedTuple):
     tallest: IntArray
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=8)
 def extremes(grammar: Grammar, height: int) -> Extremes:
     """The extremes of every rule, for every height up to this one."""
     tables = grammar.tables
-    most = min(_MAX_CELLS // len(grammar.rules), _MAX_STEPS // len(tables.symbols))
+    most = min(_MAX_DEPTH, _MAX_CELLS // len(grammar.rules), _MAX_STEPS // len(tables.symbols))
     if height >= most:
         raise InputError(f"random trees of this grammar can have a depth of at most {most:,}")
     found = Extremes(*np.zeros((2, height + 1, len(grammar.rules)), np.int32))
@@ -53,8 +53,7 @@ def grow_trees(
 ) -> Ragged:
     """The nodes of a tree for each root rule, height and method; none where no tree would fit."""
     orders = np.stack([roots, heights, methods], axis=1, dtype=np.int64)
-    # Rounding up lets most calls share one table.
-    found = extremes(grammar, int(heights.max(initial=0)) | 15)
+    found = extremes(grammar, int(heights.max(initial=0)))
     return Ragged(*_grow_all(grammar.tables, found, orders, max_nodes, seed))
 
 

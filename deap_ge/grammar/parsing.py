@@ -24,6 +24,7 @@ from .rules import Tables
 from .source import brief
 
 MAX_TEXT = 2000
+_LONGEST_EXPANSION = 16
 
 
 def parse(grammar: Grammar, text: str) -> Phenotype:
@@ -69,6 +70,7 @@ def _token_name(character: str) -> str:
 @lru_cache(maxsize=8)
 def _parser(grammar: Grammar, with_layout: bool) -> Lark:
     lines, numbers = [], count()
+    parts: dict[str, str] = {}
     characters = {" "}
     for rule, options in enumerate(grammar.rules):
         expansions: dict[str, int] = {}  # Lark refuses an expansion that repeats
@@ -78,10 +80,24 @@ def _parser(grammar: Grammar, with_layout: bool) -> Lark:
                 text = gap * with_layout + (grammar.terminals[~symbol] if symbol < 0 else "")
                 characters.update(text)
                 words += [*map(_token_name, text), *([f"r{symbol}"] if symbol >= 0 else [])]
-            expansions.setdefault(" ".join(words), next(numbers))
+            expansions.setdefault(_shortened(words, parts), next(numbers))
         lines.append(f"r{rule}: " + "\n | ".join(f"{e} -> o{n}" for e, n in expansions.items()))
+    lines += [f"{name}: {expansion}" for expansion, name in parts.items()]
     lines.append("%declare " + " ".join(map(_token_name, sorted(characters))))
     return Lark("\n".join(lines), start="r0", lexer=_Characters, ambiguity="forest")
+
+
+def _shortened(words: list[str], parts: dict[str, str]) -> str:
+    """An expansion, with long runs put in rules of their own: Lark's set-up is cubic in a run."""
+    while len(words) > _LONGEST_EXPANSION:
+        starts = range(0, len(words), _LONGEST_EXPANSION)
+        runs = [" ".join(words[start : start + _LONGEST_EXPANSION]) for start in starts]
+        words = [parts.setdefault(run, f"part{len(parts)}") for run in runs]
+    return " ".join(words)
+
+
+def _is_expansion(node: Any, alternative: Any) -> bool:
+    return not node.is_intermediate and alternative.rule.alias is not None
 
 
 def _leftmost(root: Any) -> Iterator[int]:
@@ -89,7 +105,7 @@ def _leftmost(root: Any) -> Iterator[int]:
     while stack:
         node = stack.pop()
         alternative = lowest[id(node)]
-        if not node.is_intermediate:
+        if _is_expansion(node, alternative):
             yield int(alternative.rule.alias[1:])
         stack.extend(reversed(_branches(alternative)))
 
@@ -127,7 +143,7 @@ def _lowest_alternatives(root: Any) -> dict[int, Any]:
             waiting.append(len(branches))
 
     def entry(number: int, height_below: int) -> tuple[int, int]:
-        return height_below + (not alternatives[number][0].is_intermediate), number
+        return height_below + _is_expansion(*alternatives[number]), number
 
     lowest: dict[int, Any] = {}
     ready = sorted(entry(number, 0) for number, left in enumerate(waiting) if left == 0)
