@@ -1,4 +1,15 @@
+from .distances import token_distance as token_distance
+from .distances import tree_distance as tree_distance
+from .du import DUMap as DUMap
+from .du import du_map as du_map
+from .du import record_du_map as record_du_map
+from .dynamic import mean_dynamics as mean_dynamics
+from .dynamic import record_dynamics as record_dynamics
+from .static import Locality as Locality
+from .static import MappingSample as MappingSample
 from .statistics import compare_methods as compare_methods
 from .statistics import lilliefors as lilliefors
 from .statistics import mann_whitney as mann_whitney
 from .statistics import vargha_delaney as vargha_delaney
+from .traces import Trace as Trace
+from .tracing import trace as trace

@@ -1,3 +1,10 @@
+from .derivations import draw_derivation as draw_derivation
+from .derivations import draw_steps as draw_steps
+from .derivations import draw_trace as draw_trace
+from .du import du_key as du_key
+from .du import du_plot as du_plot
+from .runs import curve_plot as curve_plot
+from .runs import scatter_plot as scatter_plot
 from .samples import box_plot as box_plot
 from .style import method_colours as method_colours
 from .style import styled_axes as styled_axes

@@ -1,0 +1,64 @@
+"""Plots of many runs: their course, and where they ended."""
+
+from collections.abc import Mapping
+from itertools import cycle
+
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+
+from ..errors import InputError
+from .style import method_colours, styled_axes
+
+# Lines and markers differ too, so that a print in grey can be read.
+_DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1.2, 1, 1.2)))
+_MARKERS = "os^Dv<>"
+
+
+def curve_plot(
+    curves: Mapping[str, ArrayLike],
+    ax: Axes | None = None,
+    *,
+    label: str = "",
+    x: ArrayLike | None = None,
+    quartiles: bool = True,
+) -> Axes:
+    """Each method's median by generation. The lines are labelled, for `ax.legend()`.
+
+    Args:
+        curves: For each method, a row for each run and a column for each generation.
+        ax: Where to draw.
+        label: What the values are.
+        x: The generation of each column; by default 0, 1, 2, ...
+        quartiles: Whether to shade the middle half of the runs.
+    """
+    ax = styled_axes(ax)
+    for (method, colour), dashes in zip(method_colours(curves).items(), cycle(_DASHES)):
+        runs = np.atleast_2d(np.asarray(curves[method], float))
+        if runs.ndim != 2 or not runs.size:
+            raise InputError(f"{method} needs a row for each run and a column for each generation")
+        along = np.arange(runs.shape[1]) if x is None else np.asarray(x)
+        ax.plot(along, np.median(runs, axis=0), color=colour, linestyle=dashes, label=method)
+        if quartiles:  # without interpolation, which infinities would spoil
+            low, high = np.quantile(runs, [0.25, 0.75], axis=0, method="nearest")
+            ax.fill_between(along, low, high, color=colour, alpha=0.15, linewidth=0)
+    ax.set(xlabel="generation", ylabel=label)
+    ax.grid(axis="y", color="0.9")
+    return ax
+
+
+def scatter_plot(
+    points: Mapping[str, tuple[ArrayLike, ArrayLike]],
+    ax: Axes | None = None,
+    *,
+    xlabel: str = "",
+    ylabel: str = "",
+) -> Axes:
+    """Each method's points, given as x and y. They are labelled, for `ax.legend()`."""
+    ax = styled_axes(ax)
+    for (method, colour), marker in zip(method_colours(points).items(), cycle(_MARKERS)):
+        x, y = points[method]
+        ax.plot(x, y, marker, color=colour, markersize=4, alpha=0.75, mew=0, label=method)
+    ax.set(xlabel=xlabel, ylabel=ylabel)
+    ax.grid(color="0.9")
+    return ax
