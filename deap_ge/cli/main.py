@@ -3,13 +3,17 @@
 from .frame import new_app, run_app
 from .grammar import grammar_command
 from .map import map_command
+from .reproduce import reproduce_command
 from .run import run_command
+from .study import study_command
 
 app = new_app(
     "Grammatical evolution for DEAP.",
     run_command,
     map_command,
     grammar_command,
+    reproduce_command,
+    study_command,
 )
 
 

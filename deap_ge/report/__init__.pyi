@@ -1,2 +1,3 @@
+from .comparison import study_report as study_report
 from .report import Report as Report
 from .table import ReportTable as ReportTable

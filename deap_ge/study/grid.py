@@ -168,7 +168,7 @@ def _as_they_finish(
                 break
             pending[future] = digest, seed
             future.add_done_callback(ready.put)
-            if not ready.empty() or len(pending) >= tasks_ahead(executor):
+            if future.done() or len(pending) >= tasks_ahead(executor):
                 yield collect()
         while pending:
             yield collect()
