@@ -4,6 +4,7 @@ import html
 import math
 import numbers
 import os
+import sys
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -21,6 +22,7 @@ from ..programs.export.predictor import Label, Predictor
 from .model_file import read_model, write_model
 
 _DIGITS_SHOWN = 4
+_LARGEST = sys.float_info.max
 
 
 @dataclass(frozen=True)
@@ -184,7 +186,7 @@ class Model:
 
 
 def _number(what: str, value: Any) -> float:
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not abs(value) < 2**1024:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not abs(value) <= _LARGEST:
         raise InputError(f"{what} must be a finite number, not {value!r}")
     return float(value)
 
@@ -224,6 +226,8 @@ def _classes(classes: Any, outputs: int) -> tuple[Label, ...] | None:
     for label in labels:
         if not isinstance(label, Label) or (isinstance(label, float) and not math.isfinite(label)):
             raise InputError(f"a class must be a text, a number or a truth value, not {label!r}")
+    if len({isinstance(label, str) for label in labels}) > 1:
+        raise InputError("classes must be all texts or all numbers")
     _require_distinct("class", labels)
     return labels
 

@@ -4,10 +4,10 @@ import json
 import math
 import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
+from ..files import write_whole
 from ..programs import ARITY, OPERATORS, Builder, Op, Program
 
 FORMAT, VERSION = "deap-ge model", 1
@@ -22,14 +22,7 @@ def write_model(path: str | os.PathLike[str], fields: dict[str, Any]) -> None:
     text = "{\n" + ",\n".join(lines) + "\n}\n"
     if len(text) > _MAX_BYTES:
         raise InputError(f"cannot save a model of more than {_MAX_BYTES >> 20} MB")
-    draft = Path(f"{path}.{os.getpid()}.part")
-    try:
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(path)
-    except OSError as error:
-        if draft.exists():
-            draft.unlink()
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    write_whole(path, text.encode())
 
 
 def read_model(path: str | os.PathLike[str], names: Sequence[str]) -> dict[str, Any]:

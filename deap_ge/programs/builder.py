@@ -1,5 +1,7 @@
 """Make a program from Python."""
 
+import numpy as np
+
 from ..errors import InputError, require_at_least
 from .instructions import CALLS, Function
 from .program import Program
@@ -37,7 +39,9 @@ class Builder:
             name, code, arity = operator.name, operator.code, operator.arity
             value = self._functions.index(operator)
         else:
-            row = operator_named(operator) if isinstance(operator, str) else OPERATORS[operator]
+            row = operator_named(
+                operator if isinstance(operator, str) else Op(operator).name.lower()
+            )
             name, code, arity, value = row.name, row.code, row.arity, 0
         if len(operands) != arity:
             raise InputError(f"{name} takes {arity} operands, not {len(operands)}")
@@ -71,7 +75,8 @@ class Builder:
 
     def _check(self, places: tuple[int, ...]) -> None:
         for place in places:
-            require_at_least("the place of an earlier result", place, 0, len(self._code) - 1)
+            if not isinstance(place, int | np.integer) or not 0 <= place < len(self._code):
+                raise InputError(f"there is no earlier result at place {place!r}")
 
     def _append(self, op: Op, a: int = 0, b: int = 0, c: int = 0, *, value: float = 0.0) -> int:
         self._code.append((op, a, b, c, value))

@@ -21,6 +21,8 @@ class Columns:
         self.dtype = np.dtype(dtype)
         require_choice("dtype", self.dtype.name, ["float64", "float32"])
         try:
+            if np.iscomplexobj(X):
+                raise TypeError("these are complex")
             table = np.asarray(X, self.dtype)
         except (TypeError, ValueError) as error:
             raise InputError(f"X must be a table of numbers: {error}") from None

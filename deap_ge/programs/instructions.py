@@ -27,6 +27,15 @@ Code: TypeAlias = NDArray[Any]
 CALLS = (Op.CALL1, Op.CALL2, Op.CALL3)
 _OTHER_ARITIES = {Op.INPUT: 0, Op.CONSTANT: 0, Op.OUTPUT: 1, Op.CALL1: 1, Op.CALL2: 2, Op.CALL3: 3}
 ARITY = np.array([OPERATORS[op].arity if op in OPERATORS else _OTHER_ARITIES[op] for op in Op])
+# For each opcode, a mask on each field that it uses. Kernels apply these in place of branches,
+# since a processor cannot predict what kind of instruction comes next.
+READS = np.array(
+    [
+        tuple(-used for used in (n > 0, n > 1, n > 2, op == Op.INPUT, op in (Op.CONSTANT, *CALLS)))
+        for op, n in zip(Op, ARITY.tolist(), strict=True)
+    ],
+    [(field, "i1") for field in ("a", "b", "c", "column", "value")],
+)
 
 
 @dataclass(frozen=True)
@@ -59,6 +68,27 @@ def operand(instruction: Any, which: int) -> int:
     """The place of an instruction's operand 0, 1 or 2."""
     return int(
         instruction["a"] if which == 0 else instruction["b"] if which == 1 else instruction["c"]
+    )
+
+
+@helper
+def counted_from_one(place: int, mask: int) -> np.uint64:
+    """An operand's place plus 1; 0 if its mask says that it is unused, and huge if negative."""
+    return np.uint64((np.int64(place) & 0xFFFFFFFF) + 1 & mask)
+
+
+@helper
+def bits_of(value: float) -> np.int64:
+    """A float's bits, as an integer."""
+    return np.float64(value).view(np.int64)
+
+
+@helper
+def detail_of(instruction: Any, reads: Any) -> np.int64:
+    """An input's column, the bits of a constant or of a function's number, or else 0."""
+    return (
+        np.int64(instruction["a"] & reads["column"])
+        | bits_of(instruction["value"]) & reads["value"]
     )
 
 
@@ -118,28 +148,32 @@ def _mark_live(program: Code, live: IntArray) -> None:
 @kernel
 def summarise(code: Code, offsets: IntArray) -> tuple[IntArray, KeyArray]:
     """Each program's size, and a hash that does not depend on the order of its instructions."""
-    sizes, keys = np.zeros(len(offsets) - 1, np.int64), np.zeros(len(offsets) - 1, np.uint64)
-    hashes = np.empty(longest(offsets), np.uint64)
+    sizes, keys = np.empty(len(offsets) - 1, np.int64), np.empty(len(offsets) - 1, np.uint64)
+    hashes = np.zeros(longest(offsets) + 1, np.uint64)
     for row in range(len(sizes)):
-        start, length = offsets[row], offsets[row + 1] - offsets[row]
-        size, key = np.int64(length == 1), np.uint64(0)
-        for i in range(length):
-            instruction = code[start + i]
-            op = instruction["op"]
-            word = np.uint64(op + 1) * np.uint64(0x9E3779B97F4A7C15)
-            if op == Op.INPUT:
-                word += np.uint64(instruction["a"])
-            elif op == Op.OUTPUT:
-                word += key
-            elif op <= Op.CALL3:
-                word += np.float64(instruction["value"]).view(np.uint64)
-            for which in range(ARITY[op]):
-                place = operand(instruction, which)
-                word = word * np.uint64(0xD1342543DE82EF95) + hashes[place]
-                size += code[start + place]["op"] <= Op.CONSTANT
-            size += op > Op.OUTPUT
-            hashes[i] = scramble(word)
-            if op == Op.OUTPUT or i == length - 1:
-                key = hashes[i]
-        sizes[row], keys[row] = size, key + np.uint64(size)
+        sizes[row], keys[row] = _summary(code, offsets[row], offsets[row + 1], hashes)
     return sizes, keys
+
+
+@helper
+def _summary(code: Code, start: int, stop: int, hashes: KeyArray) -> tuple[int, np.uint64]:
+    # An unused operand reads the first hash, which stays 0. A hash's lowest bit marks a leaf.
+    one, size = np.uint64(1), np.int64(stop - start == 1)
+    for i in range(np.uint64(stop - start)):
+        instruction = code[np.uint64(start) + i]
+        op = min(np.uint32(instruction["op"]), np.uint32(len(READS) - 1))
+        reads = READS[op]
+        a = hashes[min(counted_from_one(instruction["a"], reads["a"]), i)]
+        b = hashes[min(counted_from_one(instruction["b"], reads["b"]), i)]
+        c = hashes[min(counted_from_one(instruction["c"], reads["c"]), i)]
+        detail = detail_of(instruction, reads)
+        word = np.uint64(detail + (np.int64(op) + 1) * 0x2545F4914F6CDD1D) + a
+        word += b * np.uint64(0xD1342543DE82EF95) + c * np.uint64(0x9E3779B97F4A7C15)
+        hashes[i + one] = scramble(word) & ~one | np.uint64(op <= Op.CONSTANT)
+        size += np.int64((a & one) + (b & one) + (c & one)) + (op > Op.OUTPUT)
+    key = np.uint64(size)
+    for i in range(stop - 1, start - 1, -1):
+        if i < stop - 1 and code[i]["op"] != Op.OUTPUT:
+            break
+        key = scramble(key + hashes[i - start + 1])
+    return size, key

@@ -1,10 +1,10 @@
 """The compiled interpreter.
 
-A program is planned once: each result gets an address, and the operators are listed. Then the
-list runs over one block of rows after another. Variables and constants cost no dispatch, and a
-result that depends on no variable is computed for one vector only.
+A batch is merged into one list of nodes, in which a subexpression that several programs share
+appears once. Each node is given a register, and the list runs over one block of rows after
+another. A node that depends on no variable is computed for a single vector.
 
-Numba's cache does not notice a change to the table, the lanes or the elementary functions: run
+Numba's cache does not notice a change to the table or to `simd`: run
 `make clean` after one.
 """
 
@@ -12,18 +12,22 @@ import numpy as np
 
 from ..kernels import FloatArray, IntArray, helper, kernel
 from .columns import VECTOR_BYTES
-from .instructions import ARITY, Code, longest, operand
+from .instructions import READS, Code, bits_of, counted_from_one, detail_of, longest
+from .simd.steps import apply, broadcast, copy
 from .table import Op
-from .vectors import apply, broadcast, copy
 
-# A dozen blocks of this size fit the first-level cache.
-_BLOCK_BYTES = 2048
-# Up to here, a register for each operator is cheaper than finding out which can be shared.
-_SHORT_BLOCK_BYTES = 512
+# A register holds one block. A dozen of the longest fit the first-level cache, and they are cut
+# short if all together would not fit the second.
+_LONGEST_BLOCK, _SHORTEST_BLOCK, _ALL_BLOCKS = 2048, 256, 2**19
 
-# A result's mask is 0 if it is the same on every row, and has all bits set if not.
-_RESULT = np.dtype([("address", "i8"), ("mask", "i8"), ("register", "i8")])
-_STEP = np.dtype([("op", "i4"), ("result", "i4"), ("a", "i4"), ("b", "i4"), ("c", "i4")])
+# `detail` is an input's column, a constant's bits or an output's place. `mask` is 0 if the node
+# is the same on every row, and has all bits set if not.
+_NODE = np.dtype(
+    [(name, "u4") for name in ("op", "a", "b", "c")]
+    + [("detail", "i8"), ("address", "i8"), ("mask", "i4"), ("register", "i4")]
+)
+# The first node is NaN: the output of an invalid program, and every operand that is not used.
+_NAN = 0
 
 
 @kernel
@@ -32,152 +36,157 @@ def interpret(out: FloatArray, code: Code, offsets: IntArray, inputs: FloatArray
 
     Returns the programs that are left: they call a user's function, or do not fit the arrays.
     """
-    length = longest(offsets)
-    block = min(_BLOCK_BYTES, inputs.shape[1] * inputs.itemsize)
-    scratch = np.empty((length * (VECTOR_BYTES + block) + VECTOR_BYTES) // out.itemsize, out.dtype)
-    results, steps = np.empty(length, _RESULT), np.empty(length, _STEP)
-    free = np.empty(length + 1, np.int64)
-    left, skipped = np.empty(len(out), np.int64), 0
-    for row in range(len(out)):
-        program = code[offsets[row] : offsets[row + 1]]
-        count = _plan(program, inputs, scratch, block, results, steps)
-        if count < 0 or _count_outputs(program) != out.shape[1]:
-            left[skipped] = row
-            skipped += len(program) > 0
-            _fill_with_nan(out, row)
-            continue
-        if block > _SHORT_BLOCK_BYTES:
-            _share_registers(program, scratch, block, results, free)
-        _run(out, row, program, scratch, block, results, steps, count)
+    programs, outputs = out.shape[0], out.shape[1]
+    nodes = np.empty(offsets[-1] - offsets[0] + programs * outputs + 1, _NODE)
+    slots = np.zeros(_slot_count(len(nodes)), np.uint32)
+    ids, left = np.empty(longest(offsets) + 1, np.uint32), np.empty(programs, np.int64)
+    count, skipped = _merge(code, offsets, outputs, len(inputs), nodes, slots, ids, left)
+    registers = _assign_registers(nodes, count, np.empty(count + 1, np.int32))
+    block = min(max(_ALL_BLOCKS // registers & -VECTOR_BYTES, _SHORTEST_BLOCK), _LONGEST_BLOCK)
+    block = min(block, inputs.shape[1] * inputs.itemsize)
+    _run(out, nodes, count, inputs, np.empty(registers * block + VECTOR_BYTES, np.uint8), block)
     return left[:skipped]
 
 
 @helper
-def _plan(
-    program: Code, inputs: FloatArray, scratch: FloatArray, block: int, results: Code, steps: Code
-) -> int:
-    """Give each result an address, and list the operators. Returns their number, or −1.
-
-    Scratch memory holds a vector for each instruction, then the registers. No branch here
-    depends on the kind of instruction, since a processor could not predict it.
-    """
-    vectors = _first_vector(scratch)
-    registers = vectors + len(program) * VECTOR_BYTES
-    count = 0
-    for i in range(np.uint64(len(program))):
-        instruction, here = program[i], np.int64(i)
-        op = np.uint32(instruction["op"])
-        if op >= len(ARITY):
-            return -1
-        is_input, arity = op == Op.INPUT, ARITY[op]
-        a, b, c = (
-            np.uint32(instruction["a"]),
-            np.uint32(instruction["b"]),
-            np.uint32(instruction["c"]),
-        )
-        sound = (a < here) | (arity < 1)
-        sound &= ((b < here) | (arity < 2)) & ((c < here) | (arity < 3))
-        sound &= ((a < len(inputs)) | (not is_input)) & ((op < Op.CALL1) | (op > Op.CALL3))
-        if not sound:
-            return -1
-        column = np.int64(inputs.ctypes.data) + np.int64(a) * inputs.strides[0]
-        a = np.uint32(_either(arity > 0, a, here))
-        b, c = np.uint32(_either(arity > 1, b, a)), np.uint32(_either(arity > 2, c, a))
-        results[i]["mask"] = -np.int64(is_input)
-        mask = results[a]["mask"] | results[b]["mask"] | results[c]["mask"]
-        vector = vectors + here * VECTOR_BYTES
-        broadcast(scratch, vector, instruction["value"])
-        address = _either(is_input, column, _either(mask != 0, registers + count * block, vector))
-        results[i]["address"], results[i]["mask"] = address, mask
-        step = steps[np.uint64(count)]
-        step["op"], step["result"], step["a"], step["b"], step["c"] = op, here, a, b, c
-        count += op > Op.OUTPUT
-    return count if len(program) else -1
+def _slot_count(instructions: int) -> int:
+    count = 16
+    while count < instructions + instructions // 2:
+        count *= 2
+    return count
 
 
 @helper
-def _share_registers(
-    program: Code, scratch: FloatArray, block: int, results: Code, free: IntArray
-) -> None:
-    """Going backwards, a result holds a register from its last reader until it is computed."""
-    registers = _first_vector(scratch) + len(program) * VECTOR_BYTES
-    for i in range(len(program)):
-        results[i]["register"] = -1
-        free[i] = len(program) - 1 - i
-    spare = len(program)
-    for i in range(len(program) - 1, -1, -1):
-        if results[i]["register"] >= 0:
-            free[spare] = results[i]["register"]
-            spare += 1
-        elif program[i]["op"] > Op.OUTPUT and results[i]["mask"]:  # nothing reads it
-            results[i]["address"] = registers + free[spare - 1] * block
-        for which in range(ARITY[program[i]["op"]]):
-            place = operand(program[i], which)
-            result = results[place]
-            if program[place]["op"] > Op.OUTPUT and result["mask"] and result["register"] < 0:
-                spare -= 1
-                result["register"] = free[spare]
-                result["address"] = registers + free[spare] * block
+def _merge(
+    code: Code,
+    offsets: IntArray,
+    outputs: int,
+    width: int,
+    nodes: Code,
+    slots: IntArray,
+    ids: IntArray,
+    left: IntArray,
+) -> tuple[int, int]:
+    """List the nodes, and the programs that cannot be run. Returns how many there are of each."""
+    _set(nodes[_NAN], Op.CONSTANT.value, _NAN, _NAN, _NAN, bits_of(np.nan), 0)
+    ids[0] = _NAN
+    count, skipped = 1, 0
+    for row in range(len(offsets) - 1):
+        program = code[offsets[row] : offsets[row + 1]]
+        body = len(program)
+        while body and program[body - 1]["op"] == Op.OUTPUT:
+            body -= 1
+        count, sound = _add_nodes(program, body, width, nodes, count, slots, ids)
+        sound &= body > 0 and max(1, len(program) - body) == outputs
+        for output in range(outputs):
+            place = program[body + output]["a"] if sound and body < len(program) else body - 1
+            sound &= 0 <= place < body
+            source = np.int64(ids[place + 1]) if sound else _NAN
+            _set(nodes[count], Op.OUTPUT.value, source, _NAN, _NAN, row * outputs + output, 0)
+            count += 1
+        left[skipped] = row
+        skipped += len(program) > 0 and not sound
+    return count, skipped
+
+
+@helper
+def _add_nodes(
+    program: Code, body: int, width: int, nodes: Code, count: int, slots: IntArray, ids: IntArray
+) -> tuple[int, bool]:
+    """Find or add the node of each instruction, and note it in `ids`, counting from 1.
+
+    `slots` is a hash table of the nodes so far.
+    """
+    for i in range(np.uint64(body)):
+        instruction = program[i]
+        op = np.uint32(instruction["op"])
+        if op >= len(READS):
+            return count, False
+        reads = READS[op]
+        a = counted_from_one(instruction["a"], reads["a"])
+        b = counted_from_one(instruction["b"], reads["b"])
+        c = counted_from_one(instruction["c"], reads["c"])
+        if a > i or b > i or c > i:
+            return count, False
+        first, second, third = np.int64(ids[a]), np.int64(ids[b]), np.int64(ids[c])
+        detail = detail_of(instruction, reads)
+        word = ((detail ^ detail >> 32) + (np.int64(op) << 24) + first) * 0x2545F4914F6CDD1D
+        slot = word + (second + (third << 16)) * 0x5851F42D4C957F2D >> 36
+        while True:
+            found = slots[np.uint64(slot & len(slots) - 1)]
+            if found == _NAN or _is(nodes[found], np.int64(op), first, second, third, detail):
+                break
+            slot += 1
+        if found == _NAN:
+            if Op.OUTPUT <= op <= Op.CALL3 or (op == Op.INPUT and not 0 <= detail < width):
+                return count, False
+            mask = nodes[ids[a]]["mask"] | nodes[ids[b]]["mask"] | nodes[ids[c]]["mask"]
+            found = slots[np.uint64(slot & len(slots) - 1)] = np.uint32(count)
+            _set(nodes[found], np.int64(op), first, second, third, detail, mask | reads["column"])
+            count += 1
+        ids[i + np.uint64(1)] = found
+    return count, True
+
+
+@helper
+def _is(node: Code, op: int, a: int, b: int, c: int, detail: int) -> bool:
+    operands = (node["a"] ^ a) | (node["b"] ^ b) | (node["c"] ^ c)
+    return not (node["op"] ^ op) | operands | (node["detail"] ^ detail)
+
+
+@helper
+def _set(node: Code, op: int, a: int, b: int, c: int, detail: int, mask: int) -> None:
+    node["op"], node["a"], node["b"], node["c"] = op, a, b, c
+    node["detail"], node["mask"], node["register"] = detail, mask, -1
+
+
+@helper
+def _assign_registers(nodes: Code, count: int, free: IntArray) -> int:
+    """Going backwards, a node holds a register from its last reader up to itself.
+
+    Returns how many are needed. A node that nothing reads is left without one.
+    """
+    for i in range(count + 1):
+        free[i] = count + 1 - i
+    nodes[_NAN]["register"] = 0
+    top = lowest = count
+    for i in range(count - 1, _NAN, -1):
+        node = nodes[np.uint64(i)]
+        if node["register"] >= 0 or node["op"] == Op.OUTPUT:
+            for place in (node["a"], node["b"], node["c"]):
+                # Without a branch, which could not be predicted: −1 takes the top register.
+                lacking = np.int64(nodes[place]["register"]) >> 63
+                nodes[place]["register"] ^= lacking & ~free[np.uint64(top)]
+                top += lacking
+            lowest = min(lowest, top)
+            if node["op"] != Op.OUTPUT:
+                top += 1
+                free[np.uint64(top)] = node["register"]
+    return count + 1 - lowest
 
 
 @helper
 def _run(
-    out: FloatArray,
-    row: int,
-    program: Code,
-    scratch: FloatArray,
-    block: int,
-    results: Code,
-    steps: Code,
-    count: int,
+    out: FloatArray, nodes: Code, count: int, inputs: FloatArray, scratch: IntArray, block: int
 ) -> None:
-    start, rows = 0, out.shape[2]
-    while start < rows:
-        if start:
-            for i in range(len(program)):
-                results[i]["address"] += block * (program[i]["op"] == Op.INPUT)
-        taken = min(block // out.itemsize, rows - start)
+    registers = (np.int64(scratch.ctypes.data) + VECTOR_BYTES - 1) & -VECTOR_BYTES
+    start, end = 0, out.shape[2] * out.itemsize  # all in bytes
+    while start < end:
+        length = min(block, end - start)
         for i in range(np.uint64(count)):
-            step = steps[i]
-            result, a = results[np.uint32(step["result"])], results[np.uint32(step["a"])]
-            b, c = results[np.uint32(step["b"])], results[np.uint32(step["c"])]
-            length = _either(result["mask"] != 0, taken * out.itemsize, 1)
-            sources = a["address"], b["address"], c["address"]
-            masks = a["mask"], b["mask"], c["mask"]
-            apply(scratch, step["op"], result["address"], length, sources, masks)
-        for output in range(out.shape[1]):
-            place = len(program) - out.shape[1] + output
-            result = results[program[place]["a"] if program[place]["op"] == Op.OUTPUT else place]
-            first = (row * out.shape[1] + output) * rows + start
-            target = np.int64(out.ctypes.data) + first * out.itemsize
-            if result["mask"]:
-                copy(out, target, result["address"], taken)
-            else:
-                for i in range(taken):
-                    copy(out, target + i * out.itemsize, result["address"], 1)
-        start += taken
-
-
-@helper
-def _count_outputs(program: Code) -> int:
-    count = 0
-    while count < len(program) and program[len(program) - 1 - count]["op"] == Op.OUTPUT:
-        count += 1
-    return max(count, 1)
-
-
-@helper
-def _fill_with_nan(out: FloatArray, row: int) -> None:
-    for output in range(out.shape[1]):
-        for i in range(out.shape[2]):
-            out[row, output, i] = np.nan
-
-
-@helper
-def _first_vector(scratch: FloatArray) -> int:
-    return int((np.int64(scratch.ctypes.data) + VECTOR_BYTES - 1) & -VECTOR_BYTES)
-
-
-@helper
-def _either(condition: bool, chosen: int, otherwise: int) -> int:
-    return int(otherwise ^ ((chosen ^ otherwise) & -np.int64(condition)))
+            node = nodes[i]
+            op, a, b, c = node["op"], nodes[node["a"]], nodes[node["b"]], nodes[node["c"]]
+            node["address"] = registers + node["register"] * block
+            if op > Op.OUTPUT and node["register"] >= 0:
+                sources = a["address"], b["address"], c["address"]
+                masks = a["mask"], b["mask"], c["mask"]
+                apply(out, op, node["address"], length & node["mask"], sources, masks)
+            elif op == Op.OUTPUT:
+                target = np.int64(out.ctypes.data) + node["detail"] * end + start
+                copy(out, target, length, a["address"], a["mask"])
+            elif op == Op.INPUT:
+                column = np.int64(inputs.ctypes.data) + node["detail"] * inputs.strides[0]
+                node["address"] = column + start
+            elif node["register"] >= 0:
+                broadcast(out, node["address"], np.int64(node["detail"]).view(np.float64))
+        start += length

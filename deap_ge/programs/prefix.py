@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..kernels import IntArray, Ragged, helper, kernel
-from .instructions import ARITY, INSTRUCTION, Code, emit, longest
+from .instructions import ARITY, INSTRUCTION, READS, Code, emit, longest
 from .program import Programs
 from .table import NAMES, Op
 
@@ -44,30 +44,35 @@ def _lower(tokens: IntArray, offsets: IntArray, table: Code) -> tuple[Code, IntA
     code, new_offsets = np.empty(len(tokens), INSTRUCTION), np.zeros(len(offsets), np.int64)
     stack = np.zeros(longest(offsets) + 4, np.int32)
     for row in range(len(offsets) - 1):
-        start = new_offsets[row]
-        formula = tokens[offsets[row] : offsets[row + 1]]
-        new_offsets[row + 1] = start + _lower_row(formula, table, stack, code[start:])
+        first, last, start = offsets[row], offsets[row + 1] - 1, new_offsets[row]
+        new_offsets[row + 1] = start + _lower_row(tokens, first, last, table, stack, code, start)
     return code[: new_offsets[-1]], new_offsets
 
 
 @helper
-def _lower_row(tokens: IntArray, table: Code, stack: IntArray, code: Code) -> int:
+def _lower_row(
+    tokens: IntArray, first: int, last: int, table: Code, stack: IntArray, code: Code, start: int
+) -> int:
     # Read backwards, operands come first. Three spare places under the stack let every
-    # instruction read three operands, which saves a branch that no processor can predict.
+    # instruction read three operands, and mask those that it lacks.
     length, top = 0, 2
-    for i in range(len(tokens) - 1, -1, -1):
-        if not 0 <= tokens[i] < len(table):
+    for i in range(last, first - 1, -1):
+        token = np.uint32(tokens[np.uint64(i)])
+        if token >= len(table):
             return 0
-        entry = table[tokens[i]]
-        if entry["op"] == _BLANK:
-            continue
-        if entry["op"] == _UNKNOWN or top - ARITY[entry["op"]] < 2:
+        entry = table[token]
+        op = np.uint32(entry["op"])
+        if op >= len(READS):
+            if entry["op"] == _BLANK:
+                continue
             return 0
-        arity = ARITY[entry["op"]]
-        a = stack[top] * (arity > 0) + entry["a"]
-        b, c = stack[top - 1] * (arity > 1), stack[top - 2] * (arity > 2)
-        emit(code, length, entry["op"], a, b, c, entry["value"])
-        top += 1 - arity
-        stack[top] = length
+        a = stack[np.uint64(top)] & READS[op]["a"] | entry["a"]
+        b = stack[np.uint64(top - 1)] & READS[op]["b"]
+        c = stack[np.uint64(top - 2)] & READS[op]["c"]
+        top += 1 - ARITY[op]
+        if top < 3:
+            return 0
+        emit(code, np.uint64(start + length), op, a, b, c, entry["value"])
+        stack[np.uint64(top)] = length
         length += 1
     return length if top == 3 else 0

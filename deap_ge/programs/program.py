@@ -9,22 +9,22 @@ from numpy.typing import ArrayLike
 
 from ..contracts import Phenotypes
 from ..errors import InputError
-from ..kernels import BoolArray, FloatArray, IntArray, KeyArray, Ragged
+from ..kernels import BoolArray, FloatArray, IntArray, KeyArray, Ragged, derive_seed
 from .columns import Columns
 from .evaluation import fill
 from .export.formula import formula
 from .instructions import CALLS, INSTRUCTION, Code, Function, remove_dead_code, summarise
 from .table import Op
 
-# Outputs of this size are still in the processor's cache when a loss reads them.
-_CHUNK_BYTES = 2**19
+# The programs of a chunk share their subexpressions, and its outputs stay in a processor's cache.
+_CHUNK_BYTES = 2**21
 
 
 class Program:
     """A formula: instructions on inputs, constants and earlier results, with no dead code.
 
     Programs come from a `Builder` or a batch. Calling one on a table evaluates it, and `str`
-    prints it. Two are equal if their `Programs.keys` are.
+    prints it. Two are equal if they have the same size and the same 64-bit hash of their structure.
 
     Attributes:
         code: Its instructions.
@@ -86,8 +86,12 @@ class Program:
 
     @cached_property
     def _summary(self) -> tuple[int, int]:
-        batch = self.as_batch()
-        return int(batch.sizes[0]), int(batch.keys[0])
+        # A call is known by its function, whatever number that has in this program's batch.
+        code = self.code.copy() if self.functions else self.code
+        for i in np.flatnonzero(np.isin(code["op"], CALLS)) if self.functions else ():
+            code["value"][i] = derive_seed(self.functions[int(code["value"][i])].name)
+        sizes, keys = summarise(code, np.array([0, len(code)], np.int64))
+        return int(sizes[0]), int(keys[0])
 
 
 class Programs(Phenotypes):
@@ -104,6 +108,7 @@ class Programs(Phenotypes):
             raise InputError(f"programs are made of INSTRUCTION records, not {code.values.dtype}")
         self.code = code
         self.functions = tuple(functions)
+        self._known: tuple[IntArray, KeyArray] | None = None
 
     @classmethod
     def of(cls, programs: Sequence[Program | None]) -> Self:
@@ -120,12 +125,19 @@ class Programs(Phenotypes):
         return Program(code.copy(), self.functions) if len(code) else None
 
     def take(self, rows: IntArray) -> Self:
-        return type(self)(self.code.take(rows), self.functions)
+        taken = type(self)(self.code.take(rows), self.functions)
+        if self._known:
+            taken._known = self.sizes.take(rows), self.keys.take(rows)
+        return taken
 
     def join(self, *others: "Programs") -> Self:
         functions = list(self.functions)
         codes = [other._renumbered(functions) for other in others]
-        return type(self)(self.code.join(*codes), functions)
+        joined = type(self)(self.code.join(*codes), functions)
+        if not functions and all(batch._known for batch in (self, *others)):
+            sizes, keys = zip(*(batch._summary() for batch in (self, *others)), strict=True)
+            joined._known = np.concatenate(sizes), np.concatenate(keys)
+        return joined
 
     @property
     def valid(self) -> BoolArray:
@@ -135,11 +147,11 @@ class Programs(Phenotypes):
     def sizes(self) -> IntArray:
         """The items in each program: every operator once, however often its result is used,
         and every use of a variable or a constant. For a tree, that is its number of nodes."""
-        return self._summary[0]
+        return self._summary()[0]
 
     @property
     def keys(self) -> KeyArray:
-        return self._summary[1]
+        return self._summary()[1]
 
     def evaluate(self, columns: Columns, outputs: int | None = None) -> FloatArray:
         """Every program's value on every row, in the columns' dtype; NaN if it is invalid.
@@ -159,7 +171,7 @@ class Programs(Phenotypes):
 
         Yields:
             A slice of the batch, and what `evaluate` gives for it: a C-contiguous array of at
-            most 512 kB, or one program's outputs. The next chunk overwrites it.
+            most 2 MB, or one program's outputs. The next chunk overwrites it.
         """
         shape = (outputs or 1, columns.rows)
         step = max(1, _CHUNK_BYTES // max(1, shape[0] * shape[1] * columns.dtype.itemsize))
@@ -169,9 +181,9 @@ class Programs(Phenotypes):
             fill(values, self.code, first, self.functions, columns)
             yield slice(first, first + len(values)), values if outputs else values[:, 0]
 
-    @cached_property
     def _summary(self) -> tuple[IntArray, KeyArray]:
-        return summarise(self.code.values, self.code.offsets)
+        self._known = self._known or summarise(self.code.values, self.code.offsets)
+        return self._known
 
     def _renumbered(self, functions: list[Function]) -> Ragged:
         """Its code, with calls numbered by a list of functions that gains any it lacks."""

@@ -134,11 +134,11 @@ _TABLE = (
     # The WHGE paper's protected division, which is also PonyGE2's and GRAPE's.
     Operator(Op.PDIV, 2, lambda a, b: np.where(b == 0, 1, a / b),
              "np.where(b == 0, 1.0, a / b)", "b == 0 ? 1 : a / b",
-             "sp.Piecewise((1, sp.Eq(b, 0)), (a / b, True))"),
+             "sp.Piecewise((1, sp.Eq(b, 0)), (a * sp.Pow(b, -1), True))"),
     # gplearn's protected division.
     Operator(Op.GDIV, 2, lambda a, b: np.where(np.abs(b) > 0.001, a / b, 1),
              "np.where(np.abs(b) > 0.001, a / b, 1.0)", "fabs(b) > 0.001 ? a / b : 1",
-             "sp.Piecewise((a / b, sp.Abs(b) > 0.001), (1, True))"),
+             "sp.Piecewise((a * sp.Pow(b, -1), sp.Abs(b) > 0.001), (1, True))"),
     Operator(Op.AQ, 2, lambda a, b: a / np.sqrt(1 + b * b),
              "a / np.sqrt(1 + b * b)", "a / sqrt(1 + b * b)", "a / sp.sqrt(1 + b**2)"),
     Operator(Op.INV, 1, np.reciprocal, "np.reciprocal", "1 / a", "1 / a", r"\frac{1}{#1}"),

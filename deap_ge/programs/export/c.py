@@ -10,7 +10,8 @@ def to_c(predictor: Predictor) -> str:
     printer = CPrinter(predictor.columns)
     steps, outputs = printer.listing(predictor.program)
     steps = [(printer.inputs[i], f"x[{i}]") for i in predictor.program.inputs] + steps
-    body = [f"const double {name} = {text};" for name, text in steps] or ["(void) x;"]
+    body = [f"const double {name} = {text};" for name, text in steps]
+    body += [] if predictor.program.inputs else ["(void) x;"]
     body += printer.ending(predictor, outputs)
     lines = [f"/* {summary(predictor)} */", "", "#include <math.h>", ""]
     for name, texts in lists(predictor).items():

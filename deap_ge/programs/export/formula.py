@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from ...errors import InputError
 from ..instructions import Function
 from ..table import Operator
 from .printer import Printer, Text, call, signed
@@ -15,6 +16,8 @@ def formula(program: "Program", names: Sequence[str] | None, digits: int | None)
     """Python's notation, with a step such as `t1 = x0 + 1.0;` for each result used twice."""
     if names is None:
         names = [f"x{column}" for column in range(max(program.inputs, default=0) + 1)]
+    elif (last := max(program.inputs, default=-1)) >= len(names):
+        raise InputError(f"the formula reads x{last}, but only {len(names)} columns have names")
     steps, outputs = _FormulaPrinter(names, digits).listing(program)
     result = outputs[0] if len(outputs) == 1 else f"[{', '.join(outputs)}]"
     return "; ".join([*(f"{name} = {text}" for name, text in steps), result])

@@ -5,7 +5,7 @@ operator's NumPy meaning on `Lanes` compiles it, and the interpreter needs no se
 LLVM splits the vectors to fit the processor, so results do not depend on which it is.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,9 @@ from numba import from_dtype
 from numba.core import cgutils
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from . import elementary
-from .columns import VECTOR_BYTES
+from ...kernels import FloatArray
+from ..columns import VECTOR_BYTES
+from . import division, exponential, sine
 
 _FLOAT_INSTRUCTIONS = {
     np.add: "fadd",
@@ -33,7 +34,14 @@ _INTEGER_INSTRUCTIONS = {
     np.bitwise_or: "or_",
     np.bitwise_xor: "xor",
 }
-_INTRINSICS = {np.sqrt: "sqrt", np.absolute: "fabs", np.floor: "floor", np.ceil: "ceil"}
+_INTRINSICS = {
+    np.copysign: "copysign",
+    np.rint: "rint",
+    np.sqrt: "sqrt",
+    np.absolute: "fabs",
+    np.floor: "floor",
+    np.ceil: "ceil",
+}
 _COMPARISONS = {
     np.less: "<",
     np.less_equal: "<=",
@@ -52,10 +60,12 @@ _COMPOSITES: dict[np.ufunc, Callable[..., Any]] = {
     np.logical_or: lambda a, b: (a != 0) | (b != 0),
     np.logical_xor: lambda a, b: (a != 0) ^ (b != 0),
     np.logical_not: lambda a: a == 0,
-    np.sin: elementary.sin,
-    np.cos: elementary.cos,
-    np.exp: elementary.exp,
-    np.log: elementary.log,
+    np.remainder: division.remainder,
+    np.floor_divide: division.floor_divide,
+    np.sin: sine.sin,
+    np.cos: sine.cos,
+    np.exp: exponential.exp,
+    np.log: exponential.log,
 }
 
 
@@ -118,6 +128,37 @@ class Lanes(NDArrayOperatorsMixin):
         values = [writer.lift(item, writer.floats) for item in (truth, chosen, otherwise)]
         return Lanes(writer, writer.builder.select(*values))
 
+    def rarely(
+        self, compute: Callable[[], Sequence["Lanes"]], usual: Sequence["Lanes"]
+    ) -> list["Lanes"]:
+        """`where` for several values at once, which are computed only if some lane is true."""
+        builder = self.writer.builder
+        before = builder.block
+        with builder.if_then(cgutils.is_not_null(builder, self._flags()), likely=False):
+            mixed = [self.where(*pair) for pair in zip(compute(), usual, strict=True)]
+            after = builder.block
+        merged = [builder.phi(self.writer.floats) for _ in usual]
+        for phi, old, new in zip(merged, usual, mixed, strict=True):
+            phi.add_incoming(old.value, before)
+            phi.add_incoming(new.value, after)
+        return [Lanes(self.writer, phi) for phi in merged]
+
+    def look_up(self, table: FloatArray) -> list["Lanes"]:
+        """Each column of a table, at the rows that these integers name."""
+        writer, builder = self.writer, self.writer.builder
+        floats = ir.Constant.literal_array(
+            [writer.floats.element(x) for x in table.ravel().tolist()]
+        )
+        memory = cgutils.global_constant(builder, "table", floats)
+        columns = [ir.Constant(writer.floats, None)] * table.shape[1]
+        for lane in map(cgutils.int32_t, range(writer.count)):
+            row = builder.extract_element(self.value, lane)
+            first = builder.mul(row, row.type(len(columns)))
+            for i, column in enumerate(columns):
+                cell = builder.gep(memory, [row.type(0), builder.add(first, row.type(i))])
+                columns[i] = builder.insert_element(column, builder.load(cell), lane)
+        return [Lanes(writer, column) for column in columns]
+
     def patched(self, wanted: "Lanes", ufunc: np.ufunc, *operands: "Lanes") -> "Lanes":
         """These lanes, but with the C library's value of a function in those that are wanted."""
         writer, builder = self.writer, self.writer.builder
@@ -125,7 +166,7 @@ class Lanes(NDArrayOperatorsMixin):
         function = writer.context.get_function(ufunc, signature)
         result = cgutils.alloca_once(builder, writer.floats)
         builder.store(self.value, result)
-        flags = builder.bitcast(wanted.value, ir.IntType(writer.count))
+        flags = wanted._flags()
         with builder.if_then(cgutils.is_not_null(builder, flags), likely=False):
             left = cgutils.alloca_once_value(builder, flags)
             loop, done = builder.append_basic_block(), builder.append_basic_block()
@@ -141,6 +182,9 @@ class Lanes(NDArrayOperatorsMixin):
             builder.cbranch(cgutils.is_not_null(builder, flags), loop, done)
             builder.position_at_end(done)
         return Lanes(writer, builder.load(result))
+
+    def _flags(self) -> Any:
+        return self.writer.builder.bitcast(self.value, ir.IntType(self.writer.count))
 
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
         return args[0].where(*args[1:]) if function is np.where else NotImplemented
@@ -159,5 +203,6 @@ class Lanes(NDArrayOperatorsMixin):
             return writer.intrinsic(_INTRINSICS[ufunc], *inputs)
         if ufunc in _COMPOSITES:
             return _COMPOSITES[ufunc](*inputs)
-        every_lane = ir.Constant(ir.VectorType(ir.IntType(1), writer.count), [1] * writer.count)
-        return self.patched(Lanes(writer, every_lane), ufunc, *inputs)
+        # Where every operand is NaN, so is the result.
+        wanted = (inputs[0] == inputs[0]) | (inputs[-1] == inputs[-1])
+        return self.patched(wanted, ufunc, *inputs)

@@ -3,6 +3,8 @@
 Each takes an array first, only for its dtype. The addresses must come from arrays that are alive.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -11,9 +13,9 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from .columns import VECTOR_BYTES
+from ..columns import VECTOR_BYTES
+from ..table import OPERATORS
 from .lanes import Lanes, Writer
-from .table import OPERATORS
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -37,8 +39,7 @@ def apply(
             case = builder.append_basic_block()
             switch.add_case(int(operator.code), case)
             builder.position_at_end(case)
-            start, step = length.type(0), length.type(VECTOR_BYTES)
-            with cgutils.for_range_slice(builder, start, length, step) as (offset, _):
+            with _each_vector(builder, length) as offset:
                 lanes = [
                     writer.load(builder.add(source, builder.and_(offset, mask)))
                     for source, mask in operands[: operator.arity]
@@ -67,11 +68,36 @@ def broadcast(typer: Any, like: Any, target: Any, value: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def copy(typer: Any, like: Any, target: Any, source: Any, count: Any) -> Any:
-    """Copy some numbers."""
+def copy(typer: Any, like: Any, target: Any, length: Any, source: Any, mask: Any) -> Any:
+    """Write exactly `length` bytes of an operand."""
 
     def write(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        target, source = (builder.inttoptr(x, cgutils.voidptr_t) for x in arguments[1:3])
-        cgutils.raw_memcpy(builder, target, source, arguments[3], like.dtype.bitwidth // 8)
+        writer = Writer(context, builder, np.dtype(like.dtype.name))
+        _, target, length, source, mask = arguments
+        whole = builder.and_(length, length.type(-VECTOR_BYTES))
+        with (
+            builder.if_then(cgutils.is_not_null(builder, whole)),
+            _each_vector(builder, whole) as offset,
+        ):
+            lanes = writer.load(builder.add(source, builder.and_(offset, mask)))
+            writer.store(lanes, builder.add(target, offset))
+        places = builder.add(target, whole), builder.add(source, builder.and_(whole, mask))
+        pointers = [builder.inttoptr(place, cgutils.voidptr_t) for place in places]
+        cgutils.raw_memcpy(builder, *pointers, builder.sub(length, whole), 1)
 
-    return types.void(like, types.int64, types.int64, types.int64), write
+    return types.void(like, *[types.int64] * 4), write
+
+
+@contextmanager
+def _each_vector(builder: Any, length: Any) -> Iterator[Any]:
+    """A loop over the offsets of the vectors in `length` bytes. It always runs once."""
+    before, loop, done = builder.block, builder.append_basic_block(), builder.append_basic_block()
+    builder.branch(loop)
+    builder.position_at_end(loop)
+    offset = builder.phi(length.type)
+    offset.add_incoming(length.type(0), before)
+    yield offset
+    following = builder.add(offset, length.type(VECTOR_BYTES))
+    offset.add_incoming(following, builder.block)
+    builder.cbranch(builder.icmp_signed("<", following, length), loop, done)
+    builder.position_at_end(done)

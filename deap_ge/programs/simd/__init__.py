@@ -1,0 +1,1 @@
+"""The table's operators, compiled to vector instructions."""
