@@ -11,7 +11,8 @@ _POWER_STEPS = 5_000_000
 
 def rule_heights(rules: Rules) -> tuple[int, ...]:
     """The least height of each rule, or 0 for one that can never finish. Takes linear time."""
-    owners, waiting = [], []
+    owners: list[int] = []
+    waiting = []
     users: list[list[int]] = [[] for _ in rules]
     for rule, options in enumerate(rules):
         for option in options:

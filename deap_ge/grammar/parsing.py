@@ -5,6 +5,7 @@ Lark 1 share: declared terminals, a lexer class, aliases and the parse forest.
 """
 
 import heapq
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
@@ -23,7 +24,8 @@ from .phenotypes import Phenotype
 from .rules import Tables
 from .source import brief
 
-MAX_TEXT = 2000
+MAX_TEXT = 20_000
+MAX_SECONDS = 10
 _LONGEST_EXPANSION = 16
 
 
@@ -52,14 +54,21 @@ def parse(grammar: Grammar, text: str) -> Phenotype:
     raise InputError(f"the grammar cannot derive {brief(text)!r}: {fault}{hint}")
 
 
-class _Characters(Lexer):
+class _Characters(Lexer):  # type: ignore[misc]
     """Each character is a token, since terminals may overlap in any way."""
 
     def __init__(self, settings: Any) -> None:
         pass
 
-    def lex(self, text: str) -> Iterator[Token]:  # type: ignore[override]
+    def lex(self, text: str) -> Iterator[Token]:
+        # An ambiguous grammar takes cubic time, so no limit on the length would suit all.
+        deadline = time.thread_time() + MAX_SECONDS
         for place, character in enumerate(text):
+            if time.thread_time() >= deadline:
+                raise InputError(
+                    f"gave up parsing {brief(text)!r} after {MAX_SECONDS} s: the grammar can read "
+                    "it in too many ways, so seed with a Phenotype or a genotype"
+                )
             yield Token(_token_name(character), character, place)
 
 
@@ -127,7 +136,8 @@ def _branches(alternative: Any) -> list[Any]:
 
 def _lowest_alternatives(root: Any) -> dict[int, Any]:
     """For each node of a forest, which may have cycles, the alternative of least height."""
-    alternatives, waiting = [], []
+    alternatives: list[tuple[Any, Any]] = []
+    waiting = []
     users: dict[int, list[int]] = defaultdict(list)
     stack = [root]
     users[id(root)] = []

@@ -56,7 +56,7 @@ class DSGE(IntegerMapper):
         names, first_option = self.grammar.names, self.grammar.tables.first_option
         if isinstance(genotype, str):
             genotype = [as_codons(gene) for gene in genotype.split(";")]
-        if not np.iterable(genotype) or len(genotype) != len(names):
+        if not hasattr(genotype, "__len__") or len(genotype) != len(names):
             raise InputError(f"a DSGE genotype has a gene for each rule: {len(names):,} here")
         if not all(map(np.iterable, genotype)):
             raise InputError(f"a DSGE gene is a tuple of codons, unlike those of {genotype!r:.60}")

@@ -100,6 +100,14 @@ class CodonMapper(IntegerMapper):
         trees, reads = self.derive(genotypes)
         return np.where(trees.lengths > 0, np.minimum(reads, genotypes.lengths), genotypes.lengths)
 
+    def usage(self, genotypes: Ragged) -> IntArray:
+        reads, lengths = self.derive(genotypes)[1][:, None], genotypes.lengths[:, None]
+        cycle, places = self._readable(lengths), np.arange(lengths.max(initial=0))
+        return np.where(places < cycle, (reads - places + cycle - 1) // np.maximum(cycle, 1), 0)
+
+    def _readable(self, lengths: IntArray) -> IntArray:
+        return lengths
+
     def operators(self, preset: str | None) -> Aliases:
         return {"mate": OnePointCrossover(self), "mutate": IntegerMutation(self)}
 
@@ -163,6 +171,9 @@ class CodonPiGE(CodonMapper):
 
     def choices(self, trees: Ragged) -> Choices:
         return paired_choices(self.grammar.tables, trees)
+
+    def _readable(self, lengths: IntArray) -> IntArray:
+        return lengths if self.reading.split_pairs else lengths // 2 * 2
 
 
 @inverse.register

@@ -69,7 +69,7 @@ def _grow(
             return 0, 2 * allowed
         pair = 2 * steps % usable
         steps += 1
-        picked = np.int64(codons[pair]) % n_open
+        picked = int(np.int64(codons[pair]) % n_open)
         node = open_[picked]
         rule = tree[node, NODE]
         n_options = tables.first_option[rule + 1] - tables.first_option[rule]

@@ -58,6 +58,15 @@ def test_codons_map_as_the_same_bits_do(kind, bit_kind):
     assert list(kind(FIGURE_1, wraps=2).map_many(codons)) == list(on_bits.express(bits))
 
 
+def test_usage_counts_wraps_and_pads_short_genotypes():
+    mapper = ge.CodonGE(FOUR_DIGITS, wraps=1)
+    usage = mapper.usage(mapper.pack([[0] * 6, [0] * 3, []]))
+    assert usage.tolist() == [[1, 1, 1, 1, 1, 0], [2, 2, 1, 0, 0, 0], [0] * 6]
+    for like, expected in {None: [2, 2, 2, 2, 1, 1, 0], "alogos": [2, 2, 2, 1, 1, 1, 1]}.items():
+        mapper = ge.CodonPiGE(FOUR_DIGITS, wraps=1, like=like)
+        assert mapper.usage(mapper.pack([[0] * 7])).tolist() == [expected]
+
+
 def test_genotypes_as_text_and_arrays():
     mapper = ge.CodonGE(FIGURE_1, wraps=1)
     for form in (str(FIGURE_CODONS), "231 15,133 142 178 224", np.array(FIGURE_CODONS, np.uint8)):

@@ -65,6 +65,12 @@ def test_an_ambiguous_text_gets_a_balanced_tree():
     assert parse(grammar, "+".join("x" * 16)).tree.height == 5
 
 
+def test_parsing_has_a_time_limit(monkeypatch):
+    monkeypatch.setattr("deap_ge.grammar.parsing.MAX_SECONDS", 0)
+    with pytest.raises(ge.InputError, match="gave up parsing"):
+        parse(FIGURE_1, "(x+y)")
+
+
 def test_white_space_is_exact_first_and_then_ignored():
     grammar = ge.Grammar.from_text("<s> ::= a b | ab | ( <s> )")
     texts = [parse(grammar, text).text for text in ("ab", "a b", " (a\tb)\n")]
@@ -88,7 +94,7 @@ def test_blocks_are_given_with_their_marks():
         (ge.GE(FIGURE_1), "(x+z)", r"goes wrong at 'z\)'"),
         (ge.GE(FIGURE_1), "(x+", "ends too soon"),
         (ge.GE(FIGURE_1), "", "ends too soon"),
-        (ge.GE(FIGURE_1), "x" * 2001, "may have 2,000 characters"),
+        (ge.GE(FIGURE_1), "x" * 20_001, "may have 20,000 characters"),
         (ge.GE(FIGURE_1), [0, 1], "expected a phenotype or its text"),
         (ge.GE(FIGURE_1, bits=32, wraps=0), "(x+y)", "height 3 and 6 expansions"),
         (ge.GE(FIGURE_1, codon_bits=2), "9", "does not fit GE"),
