@@ -102,17 +102,19 @@ class EvolvedStacker(BaseStacker):
     def _representation(self, inputs: int, **shape: Any) -> Representation:
         """The representation. `shape` holds the operators, and the default's other keywords."""
 
-    def _sizes(self, population: int) -> dict[str, Any]:
-        """How `evolve` is told the size of a generation."""
-        return {"population": population}
+    def _sizes(self, usual: int) -> dict[str, Any]:
+        """How `evolve` is told the size of a generation, given the preset's."""
+        return {"population": given(self.population, usual)}
 
     def _search(self, problem: Correlation, finish: Finish) -> Model:
+        if self.n_jobs == 0:
+            raise InputError("n_jobs must be a number of threads, or -1 for all cores, not 0")
         toolbox, parsimony = self._toolbox(problem)
         lengths = PAPER_RUN if self.preset else self._default
         front = Front(problem)
         result = evolve(
             toolbox,
-            **self._sizes(given(self.population, lengths.population)),
+            **self._sizes(lengths.population),
             generations=given(self.generations, lengths.generations),
             seconds=self.seconds,
             target=_PERFECT,

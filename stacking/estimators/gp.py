@@ -10,7 +10,7 @@ from deap_ge.errors import InputError
 
 from .. import representations
 from .defaults import SEARCHES, Search
-from .evolved import EvolvedStacker
+from .evolved import EvolvedStacker, given
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -71,7 +71,7 @@ class CartesianGPStacker(EvolvedStacker):
         levels_back: How many columns back a node can read; None for all.
         mutation: `"probabilistic"` or `"point"`.
         rate: The share of the genes that a mutation touches.
-        strategy: `"population"`, or the classic `"1+lambda"`, in which `population` is λ.
+        strategy: `"population"`, or the classic `"1+lambda"`, in which `population` is λ (4).
     """
 
     rows: int | None = None
@@ -89,10 +89,10 @@ class CartesianGPStacker(EvolvedStacker):
         own = _chosen(self, "rows", "columns", "levels_back", "mutation", "rate", "strategy")
         return representations.CartesianGP(inputs, **shape | own)
 
-    def _sizes(self, population: int) -> dict[str, Any]:
+    def _sizes(self, usual: int) -> dict[str, Any]:
         if self.strategy == "1+lambda":
-            return {"population": 1, "offspring": population}
-        return super()._sizes(population)
+            return {"population": 1, "offspring": given(self.population, self._default.population)}
+        return super()._sizes(usual)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

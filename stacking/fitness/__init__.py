@@ -1,5 +1,5 @@
 """How well a formula's outputs correlate with people's ratings."""
 
-from .correlation import Correlation
+from .correlation import METRICS, Correlation
 
-__all__ = ["Correlation"]
+__all__ = ["METRICS", "Correlation"]

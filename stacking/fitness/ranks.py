@@ -38,20 +38,21 @@ def _round_to_steps(values: FloatArray, steps: IntArray) -> None:
 @kernel
 def _rank_by_comparing(outputs: FloatArray, wanted: BoolArray) -> None:
     n = outputs.shape[1]
-    padded = -(-n // _VECTOR) * _VECTOR
-    steps, balance = np.zeros(padded, np.int32), np.empty(padded, np.int32)
+    steps = np.full(-(-n // _VECTOR) * _VECTOR, _STEPS + 1, np.int32)
+    lower, ties = np.empty(n, np.uint32), np.empty(n, np.int32)
     for row in range(len(outputs)):
         if not wanted[row]:
             continue
         _round_to_steps(outputs[row], steps)
-        for i in range(padded):
-            balance[i] = 0  # how many values lie below this one, less how many lie above
-        for j in range(n):
-            other = steps[j]
-            for i in range(padded):
-                balance[i] += (steps[i] > other) - (steps[i] < other)
         for i in range(n):
-            outputs[row, i] = (balance[i] + n + 1) / 2
+            count, ties[i] = np.int32(0), 0
+            for j in range(len(steps)):
+                count = np.int32(count + (steps[j] < steps[i]))
+            lower[i] = count
+        for i in range(n):
+            ties[lower[i]] += 1  # equal values have equally many below them
+        for i in range(n):
+            outputs[row, i] = lower[i] + (ties[lower[i]] + 1) / 2
 
 
 @kernel

@@ -13,7 +13,7 @@ from deap_ge.kernels import IntArray, Matrix, below, kernel, new_stream
 from deap_ge.operators import MuPlusLambda, RedrawCodons, Tournament, Vary
 from deap_ge.programs import ARITY, OPERATORS, Op, Programs
 
-from .cartesian_lowering import NODE_GENES, Grid, active_addresses, lower
+from .cartesian_lowering import NODE_GENES, Grid, lower
 from .cartesian_operators import NodeCrossover, PointMutation
 from .formulas import GENE, MOST_PLACES, PAPER_CROSSOVER, PAPER_MUTATION, FormulaGP, checked_genes
 
@@ -71,10 +71,13 @@ class CartesianGP(FormulaGP):
         return np.append(np.column_stack(counts), self.inputs + len(nodes))
 
     def random(self, count: int, seed: int) -> Matrix:
-        return Matrix(_random_genes(self.codon_values, count, seed))
+        genes: IntArray = np.empty((count, len(self.codon_values)), self._gene_type)
+        _draw_genes(genes, self.codon_values, seed)
+        return Matrix(genes)
 
     def pack(self, individuals: Sequence[Any]) -> Matrix:
-        return Matrix(checked_genes(individuals, self.codon_values, "a Cartesian genotype"))
+        genes = checked_genes(individuals, self.codon_values, "a Cartesian genotype")
+        return Matrix(genes.astype(self._gene_type))
 
     def express(self, genotypes: Matrix) -> Programs:
         return lower(self._grid, genotypes.values)
@@ -105,9 +108,16 @@ class CartesianGP(FormulaGP):
                 parts.append((f"{grid.constants[constant]:g}", ()))
             else:
                 parts.append((OPERATORS[op].symbol or OPERATORS[op].name, tuple(sources)))
-        active = active_addresses(grid, genes)[0].tolist()
-        nodes = [Node(*part, flag) for part, flag in zip(parts, active, strict=True)]
-        return [*nodes, Node("output", (int(genes[0, -1]),), True)]
+        parts.append(("output", (int(genes[0, -1]),)))
+        active = {len(parts) - 1}
+        for address in reversed(range(len(parts))):
+            active.update(parts[address][1] if address in active else ())
+        return [Node(*part, address in active) for address, part in enumerate(parts)]
+
+    @cached_property
+    def _gene_type(self) -> type:
+        # A generation is mostly copying, and the paper's genes fit in bytes.
+        return np.uint8 if self.codon_values.max() <= 256 else GENE
 
     @cached_property
     def _grid(self) -> Grid:
@@ -118,10 +128,8 @@ class CartesianGP(FormulaGP):
 
 
 @kernel
-def _random_genes(counts: IntArray, count: int, seed: int) -> IntArray:
+def _draw_genes(genes: IntArray, counts: IntArray, seed: int) -> None:
     stream = new_stream(seed)
-    genes = np.empty((count, len(counts)), GENE)
-    for row in range(count):
+    for row in range(len(genes)):
         for gene in range(len(counts)):
             genes[row, gene] = below(stream, counts[gene])
-    return genes

@@ -11,10 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from deap_ge.kernels import BoolArray, FloatArray, IntArray, Ragged, helper, kernel
+from deap_ge.kernels import FloatArray, IntArray, Ragged, grown, helper, kernel
 from deap_ge.programs import ARITY, INSTRUCTION, Op, Programs, emit
 
 FUNCTION, FIRST, SECOND, CONSTANT, NODE_GENES = range(5)
+
+_USUAL_SIZE = 32  # instructions; the array grows if programs have more
 
 
 class Grid(NamedTuple):
@@ -28,53 +30,62 @@ class Grid(NamedTuple):
 
 def lower(grid: Grid, genes: IntArray) -> Programs:
     """The formula of each genotype."""
-    active = active_addresses(grid, genes)
-    return Programs(Ragged(*_lower(grid, genes, active, int(np.count_nonzero(active)))))
+    return Programs(Ragged(*_lower(grid, genes)))
+
+
+@kernel
+def _lower(grid: Grid, genes: IntArray) -> tuple[NDArray[Any], IntArray]:
+    addresses = grid.inputs + len(grid.out_of_reach)
+    places, stack = np.full(addresses, -1, np.int64), np.empty(addresses, np.int64)
+    code = np.empty(addresses + _USUAL_SIZE * len(genes), INSTRUCTION)
+    offsets = np.zeros(len(genes) + 1, np.int64)
+    for row in range(len(genes)):
+        if offsets[row] + addresses > len(code):
+            code = grown(code, offsets[row] + addresses)
+        offsets[row + 1] = _walk(grid, genes[row], places, stack, code, offsets[row])
+    return code[: offsets[-1]], offsets
 
 
 @helper
-def _source(grid: Grid, genotype: IntArray, node: int, which: int) -> int:
-    """The address that one of a node's connections reads."""
-    gene = genotype[node * NODE_GENES + FIRST + which]
-    return int(gene + (gene >= grid.inputs) * grid.out_of_reach[node])
+def _walk(
+    grid: Grid,
+    genotype: IntArray,
+    places: IntArray,
+    stack: IntArray,
+    code: NDArray[Any],
+    start: int,
+) -> int:
+    """Write what the output depends on, sources first, from `start` on. Gives the end.
 
-
-@kernel
-def active_addresses(grid: Grid, genes: IntArray) -> BoolArray:
-    """For each genotype, whether the output depends on each input and node."""
-    active = np.zeros((len(genes), grid.inputs + len(grid.out_of_reach)), np.bool_)
-    for row in range(len(genes)):
-        genotype, marks = genes[row], active[row]
-        marks[genotype[-1]] = True
-        for node in range(genotype[-1] - grid.inputs, -1, -1):
-            if marks[grid.inputs + node]:
-                arity = ARITY[grid.opcodes[genotype[node * NODE_GENES + FUNCTION]]]
-                marks[_source(grid, genotype, node, 0)] |= arity > 0
-                marks[_source(grid, genotype, node, 1)] |= arity > 1
-    return active
-
-
-@kernel
-def _lower(
-    grid: Grid, genes: IntArray, active: BoolArray, room: int
-) -> tuple[NDArray[Any], IntArray]:
-    code, offsets = np.empty(room, INSTRUCTION), np.zeros(len(genes) + 1, np.int64)
-    places = np.zeros(active.shape[1], np.int64)
-    for row in range(len(genes)):
-        genotype, start, size = genes[row], offsets[row], 0
-        for address in range(genotype[-1] + 1):
-            if not active[row, address]:
+    `places` says where each address was written; before `start` means for another genotype.
+    """
+    end, top, stack[0] = start, 0, genotype[-1]
+    while top >= 0:
+        address = stack[top]
+        node = address - grid.inputs
+        if node < 0:
+            emit(code, end, Op.INPUT.value, address, 0, 0, 0.0)
+        else:
+            op = grid.opcodes[genotype[node * NODE_GENES + FUNCTION]]
+            first, second = (
+                _source(grid, genotype, node, FIRST),
+                _source(grid, genotype, node, SECOND),
+            )
+            a = (places[first] - start) * (ARITY[op] > 0)
+            b = (places[second] - start) * (ARITY[op] > 1)
+            if a < 0 or b < 0:
+                top += 1
+                stack[top] = first if a < 0 else second
                 continue
-            node = address - grid.inputs
-            if node < 0:
-                emit(code, start + size, Op.INPUT.value, address, 0, 0, 0.0)
-            else:
-                op = grid.opcodes[genotype[node * NODE_GENES + FUNCTION]]
-                first = places[_source(grid, genotype, node, 0)] * (ARITY[op] > 0)
-                second = places[_source(grid, genotype, node, 1)] * (ARITY[op] > 1)
-                value = 0.0 if ARITY[op] else grid.constants[genotype[node * NODE_GENES + CONSTANT]]
-                emit(code, start + size, op, first, second, 0, value)
-            places[address] = size
-            size += 1
-        offsets[row + 1] = start + size
-    return code, offsets
+            value = 0.0 if ARITY[op] else grid.constants[genotype[node * NODE_GENES + CONSTANT]]
+            emit(code, end, op, a, b, 0, value)
+        places[address] = end
+        end, top = end + 1, top - 1
+    return end
+
+
+@helper
+def _source(grid: Grid, genotype: IntArray, node: int, connection: int) -> int:
+    """The address that one of a node's connections reads."""
+    gene = np.int64(genotype[node * NODE_GENES + connection])
+    return int(gene + (gene >= grid.inputs) * grid.out_of_reach[node])

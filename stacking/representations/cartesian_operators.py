@@ -67,4 +67,4 @@ def _change_points(
             gene = changeable[drawn]
             changeable[drawn], changeable[point] = changeable[point], gene
             step = 1 + below(stream, counts[gene] - 1)
-            genes[row, gene] = (genes[row, gene] + step) % counts[gene]
+            genes[row, gene] = (np.int64(genes[row, gene]) + step) % counts[gene]

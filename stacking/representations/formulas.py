@@ -114,4 +114,4 @@ def checked_genes(genes: Sequence[Any], counts: IntArray, what: str) -> IntArray
         raise InputError(
             f"gene {gene} of {what} must be from 0 to {counts[gene] - 1}, not {table[row, gene]}"
         )
-    return table.astype(GENE)
+    return table.astype(GENE, order="C")

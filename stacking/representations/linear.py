@@ -11,7 +11,7 @@ from deap_ge.contracts import Aliases, Toolbox
 from deap_ge.errors import require_at_least
 from deap_ge.kernels import IntArray, Ragged, below, kernel, new_stream
 from deap_ge.operators import Generational, Tournament, Vary
-from deap_ge.programs import Programs, operator_named
+from deap_ge.programs import Op, Programs, operator_named
 
 from .formulas import MOST_PLACES, PAPER_CROSSOVER, PAPER_MUTATION, FormulaGP, checked_genes
 from .linear_lowering import effective_statements, lower
@@ -51,8 +51,9 @@ class LinearGP(FormulaGP):
     @cached_property
     def machine(self) -> Machine:
         """What the numbers in a statement refer to."""
-        counts = int(self.registers), int(self.inputs)
-        return Machine(self.opcodes, bool(self.conditions), *counts, self.constant_values)
+        opcodes = np.append(self.opcodes, Op.GT) if self.conditions else self.opcodes
+        counts = len(self.operators), int(self.registers), int(self.inputs)
+        return Machine(opcodes, *counts, self.constant_values)
 
     def random(self, count: int, seed: int) -> Ragged:
         shortest, longest = (int(min(length, self.max_length)) for length in self.lengths)
@@ -63,7 +64,7 @@ class LinearGP(FormulaGP):
         lengths = [len(program) for program in individuals]
         require_at_least("the number of statements", min(lengths, default=1), 1)
         addresses = self.registers + self.inputs + len(self.constant_values)
-        counts = [len(self.operators) + self.conditions, self.registers, addresses, addresses]
+        counts = [len(self.machine.opcodes), self.registers, addresses, addresses]
         statements = [statement for program in individuals for statement in program]
         genes = checked_genes(statements, np.array(counts), "a statement")
         return Ragged(genes.view(STATEMENT).ravel(), np.cumsum([0, *lengths], dtype=np.int64))

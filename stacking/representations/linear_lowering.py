@@ -27,27 +27,25 @@ def effective_statements(
 ) -> BoolArray:
     """Whether each statement can change the result: Brameier and Banzhaf's backward pass."""
     effective = np.empty(len(statements), np.bool_)
-    condition = len(machine.opcodes)
+    condition = machine.condition
     for row in range(len(offsets) - 1):
-        needed, next_is_effective = 1, False  # a bit for each register that is read later
+        needed, matters = 1, False  # a bit for each register that is read later
+        # No branch here depends on a statement, since a processor could not predict it.
         for i in range(offsets[row + 1] - 1, offsets[row] - 1, -1):
-            statement = statements[i]
-            if statement["operator"] == condition:
-                effective[i], binary = next_is_effective, True
-            else:
-                effective[i] = needed >> statement["target"] & 1
-                binary = ARITY[machine.opcodes[statement["operator"]]] == 2
-                guarded = i > offsets[row] and statements[i - 1]["operator"] == condition
-                needed &= ~(np.int64(not guarded) << statement["target"])
+            statement, target = statements[i], 1 << statements[i]["target"]
+            assigns = statement["operator"] != condition
+            matters = (assigns & (needed & target != 0)) | (matters & (not assigns))
+            overwrites = assigns & (statements[i - 1]["operator"] != condition)
+            binary = ARITY[machine.opcodes[np.uint16(statement["operator"])]] == 2
             read = _bit(machine, statement["first"]) | _bit(machine, statement["second"]) * binary
-            needed |= read * effective[i]
-            next_is_effective = effective[i]
+            needed = needed & ~(target * overwrites) | read * matters
+            effective[i] = matters
     return effective
 
 
 @helper
 def _bit(machine: Machine, address: int) -> int:
-    return 1 << address if address < machine.registers else 0
+    return np.int64(address < machine.registers) << min(address, machine.registers)
 
 
 @kernel
@@ -74,8 +72,8 @@ def _translate(
     machine: Machine, statement: Any, places: IntArray, code: NDArray[Any], size: int, guard: int
 ) -> tuple[int, int]:
     """Append a statement. `guard` is the place of the conditions that stand just before it."""
-    is_condition = statement["operator"] == len(machine.opcodes)
-    op = Op.GT.value if is_condition else machine.opcodes[statement["operator"]]
+    is_condition = statement["operator"] == machine.condition
+    op = machine.opcodes[np.uint16(statement["operator"])]
     first, size = _read(machine, statement["first"], places, code, size)
     second = 0
     if ARITY[op] == 2:

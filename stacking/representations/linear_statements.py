@@ -21,10 +21,10 @@ _CONSTANT_SHARE = 0.25  # of second operands; a first never is, or there would b
 
 
 class Machine(NamedTuple):
-    """What statements can refer to. Operator number `len(opcodes)` is the condition."""
+    """What statements can refer to."""
 
-    opcodes: IntArray
-    conditions: bool
+    opcodes: IntArray  # of each operator, then the condition's if there are conditions
+    condition: int  # its number
     registers: int
     inputs: int
     constants: FloatArray
@@ -37,7 +37,7 @@ def random_statements(machine: Machine, count: int, seed: int) -> NDArray[Any]:
     statements = np.empty(count, STATEMENT)
     for i in range(count):
         statement = statements[i]
-        statement["operator"] = below(stream, len(machine.opcodes) + machine.conditions)
+        statement["operator"] = below(stream, len(machine.opcodes))
         statement["target"] = below(stream, machine.registers)
         statement["first"] = _variable(machine, stream)
         if len(machine.constants) and uniform(stream) < _CONSTANT_SHARE:

@@ -1,12 +1,24 @@
 """Every representation, with a problem that it can be run on. The contract suite runs over all."""
 
+import numpy as np
+
 import deap_ge as ge
+import stacking
 
 
 def on_pagie(mapper, preset=None, **settings):
     def make():
         problem = ge.benchmark("pagie1", as_run=True)
         return mapper(problem.grammar, **settings), problem, preset
+
+    return make
+
+
+def on_ratings(representation, preset=None, **settings):
+    def make():
+        X = np.random.default_rng(0).random((30, 4))
+        problem = stacking.Correlation(X, np.sin(5 * X[:, 0] * X[:, 1]) + X[:, 2] * X[:, 3])
+        return representation(4, **settings), problem, preset
 
     return make
 
@@ -23,4 +35,8 @@ CASES = {
     "dsge": on_pagie(ge.DSGE, max_depth=7),
     "cfggp": on_pagie(ge.CFGGP, max_depth=8),
     "whge-paper": on_pagie(ge.WHGE, "paper", bits=128, variant="experiments"),
+    "tree": on_ratings(stacking.TreeGP, depths=(2, 4)),
+    "tree-paper": on_ratings(stacking.TreeGP, "paper", depths=(2, 4)),
+    "linear": on_ratings(stacking.LinearGP),
+    "cartesian": on_ratings(stacking.CartesianGP, rows=2, columns=10, levels_back=4),
 }

@@ -1,0 +1,109 @@
+"""The stacker to use by default."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from scipy.stats import rankdata
+
+from deap_ge.errors import require_at_least
+from deap_ge.estimators import Model
+from deap_ge.programs import Programs
+from deap_ge.progress import progress_bar
+
+from ..fitness import Correlation
+from ..fitness.pearson import unit_target
+from ..representations.formulas import operators_named
+from .base import BaseStacker, Finish
+from .sums.growth import Growth
+from .sums.terms import JOINING_ITEMS, Term, measures
+from .sums.trimming import trimmed
+from .sums.weights import EXACT, WeightedSum
+
+_ONE_MEASURE = JOINING_ITEMS + 2
+_LEAST_EVIDENCE = 2.0  # Akaike's price for one more weight
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Stacker(BaseStacker):
+    """A weighted sum of measures and evolved terms, as intricate as the rows can support.
+
+    It starts from shrunken weights on the measures, or from the best measure alone where the rows
+    cannot tell that from the sum. Tree GP then looks for terms such as `max(a, b) * c`, and one is
+    kept only if it shortens the description of the ratings by more than its own length.
+
+    Attributes:
+        metric: `"pearson"` or `"spearman"`.
+        max_size: The most operators, variables and constants in the formula, scaling included.
+        operators: What terms are made of: names from the operator table.
+        population: The number of trees in a run of GP.
+        generations: The most steps in a run. It ends sooner if it stops improving.
+        runs: The most runs, each of which adds or replaces one term. With 0 the model is linear.
+        random_state: The seed.
+        progress: Whether to show a progress bar; None shows it on a terminal.
+
+    Example:
+        >>> import numpy as np
+        >>> X = np.random.default_rng(0).random((100, 4))
+        >>> stacker = Stacker(random_state=0).fit(X, np.maximum(X[:, 0], X[:, 1]) * X[:, 3])
+        >>> stacker.model_.program.inputs, stacker.model_.program.size
+        ([0, 1, 3], 5)
+    """
+
+    metric: str = "pearson"
+    max_size: int = 40
+    operators: Sequence[str] = ("add", "sub", "mul", "gdiv", "max", "min", "psqrt", "square")
+    population: int = 500
+    generations: int = 60
+    runs: int = 8
+    random_state: Any = None
+    progress: bool | None = False
+
+    def _search(self, problem: Correlation, finish: Finish) -> Model:
+        self._check_settings()
+        ratings = rankdata(problem.ratings) if self.metric == "spearman" else problem.ratings
+        target = unit_target(ratings)
+        singles = measures(problem.columns, target)
+        best = trimmed(WeightedSum(singles, target), problem.columns, self.max_size)
+        growth = Growth(
+            problem,
+            singles,
+            self.operators,
+            self.max_size,
+            self.population,
+            self.generations,
+            self._seed(),
+        )
+        with progress_bar("Evolving terms", self.runs, self.progress) as show:
+            for done, model in enumerate(islice(growth.improvements(best), self.runs), 1):
+                best = model
+                show(done, f"{len(best.evolved)} kept")
+            show(self.runs, f"{len(best.evolved)} kept")
+        return _finished(self._simplest(problem, singles, best), problem, finish)
+
+    def _simplest(
+        self, problem: Correlation, singles: list[Term], best: WeightedSum
+    ) -> WeightedSum:
+        """The best measure alone, unless the sum fits clearly better by the metric itself."""
+        programs = Programs.of([best.program(), *(term.program for term in singles)])
+        correlations = np.nan_to_num(problem.signed(programs))
+        of_sum, *of_singles = problem.columns.rows * np.log(np.maximum(1 - correlations**2, EXACT))
+        if min(of_singles) - of_sum > _LEAST_EVIDENCE:
+            return best
+        return WeightedSum([singles[np.argmin(of_singles)]], best.target)
+
+    def _check_settings(self) -> None:
+        require_at_least("max_size", self.max_size, _ONE_MEASURE)
+        require_at_least("population", self.population, 1)
+        require_at_least("generations", self.generations, 0)
+        require_at_least("runs", self.runs, 0)
+        operators_named(self.operators)
+
+
+def _finished(best: WeightedSum, problem: Correlation, finish: Finish) -> Model:
+    if len(best.terms) == 1:
+        return finish(best.terms[0].program)
+    slope, _ = problem.line(best.program())
+    return replace(finish(best.program(slope)), slope=1.0)  # the weights hold the slope

@@ -1,0 +1,63 @@
+"""The fitness of a term: what it adds to the terms that a sum already has."""
+
+import numpy as np
+from scipy.linalg import orth
+
+from deap_ge.contracts import Problem
+from deap_ge.kernels import FloatArray
+from deap_ge.programs import Columns, Programs
+
+from ...fitness.memo import Memo
+from .weights import error_cost
+
+_LEAST_NEW = 1e-14  # of a term's sum of squares; less is what rounding left of a known term
+_LEAST_SLACK = 1e-6
+
+
+class TermCost(Problem):
+    """Minimise the description length of a least-squares fit that has one more term.
+
+    The known terms are projected out, so every candidate is judged with all weights refitted.
+    Errors are those of leave-one-out, so a term gains nothing by fitting a single row.
+
+    Args:
+        columns: The measures.
+        target: The ratings, on any scale.
+        known: The values of the known terms, a row each.
+        item_price: What each item of a term's size costs.
+    """
+
+    def __init__(
+        self, columns: Columns, target: FloatArray, known: FloatArray, item_price: float
+    ) -> None:
+        self._columns, self._item_price = columns, item_price
+        self._basis = orth(np.column_stack([np.ones(columns.rows), *known]))
+        self._errors = target - self._basis @ (target @ self._basis)
+        self._slack = 1 - (self._basis**2).sum(axis=1)  # one less each row's leverage
+        self._memo = Memo()
+
+    def evaluate(self, phenotypes: Programs) -> FloatArray:
+        return self._memo.results(phenotypes, self._costs)[:, None]
+
+    def _costs(self, programs: Programs) -> FloatArray:
+        errors = np.empty(len(programs))
+        with np.errstate(all="ignore"):
+            for which, outputs in programs.chunks(self._columns):
+                errors[which] = self._left_out_errors(outputs)
+        return error_cost(errors, self._columns.rows) + self._item_price * programs.sizes
+
+    def _left_out_errors(self, outputs: FloatArray) -> FloatArray:
+        """Each term's sum of squared errors; NaN if it is nothing new. Overwrites the outputs."""
+        whole = _squares(outputs)
+        outputs -= (outputs @ self._basis) @ self._basis.T
+        new = _squares(outputs)
+        outputs *= (new**-0.5)[:, None]
+        errors = outputs * (outputs @ self._errors)[:, None]
+        errors -= self._errors
+        slack = np.subtract(self._slack, np.square(outputs, out=outputs), out=outputs)
+        errors /= np.maximum(slack, _LEAST_SLACK, out=slack)
+        return np.where(new > _LEAST_NEW * whole, _squares(errors), np.nan)
+
+
+def _squares(rows: FloatArray) -> FloatArray:
+    return np.asarray(np.einsum("ij,ij->i", rows, rows))

@@ -1,0 +1,56 @@
+"""Make a weighted sum smaller at the least loss."""
+
+import numpy as np
+
+from deap_ge.programs import Columns
+
+from .terms import JOINING_ITEMS, Term, joined
+from .weights import WeightedSum
+
+_SHARED_ITEMS = 2  # what two terms save by sharing a weight
+
+# A term stays if its squared t statistic reaches this. Beside evolved terms the bar is higher, so
+# that measures which only stood in for those go.
+_BAR, _BAR_BESIDE_EVOLVED = 0.1, 2.0
+
+
+def trimmed(model: WeightedSum, columns: Columns, max_size: int) -> WeightedSum:
+    """Drop the terms that do nothing, then drop or join terms until the formula is small enough."""
+    while len(model.terms) > 1:
+        losses = model.weights**2 / model.covariance.diagonal()
+        if losses.min() < (_BAR_BESIDE_EVOLVED if model.evolved else _BAR):
+            terms = _without(model, int(losses.argmin()))
+        elif model.size > max_size:
+            terms = _cheapest_cut(model, columns)
+        else:
+            break
+        model = WeightedSum(terms, model.target)
+    return model
+
+
+def _cheapest_cut(model: WeightedSum, columns: Columns) -> list[Term]:
+    """Lose the least for each item saved: drop a term, or turn `v*a + w*b` into `u*(a + b)`."""
+    weights, variances = model.weights, model.covariance.diagonal()
+    saved = [term.program.size + JOINING_ITEMS for term in model.terms]
+    dropping = weights**2 / variances / saved
+
+    # Wald's statistic for each pair, that their raw weights have one magnitude.
+    lengths = np.array([term.length for term in model.terms])
+    first, second = np.triu_indices(len(weights), 1)
+    longer = np.maximum(lengths[first], lengths[second])
+    a = np.copysign(lengths[second] / longer, weights[first])
+    b = np.copysign(lengths[first] / longer, weights[second])
+    spread = a**2 * variances[first] + b**2 * variances[second]
+    spread -= 2 * a * b * model.covariance[first, second]
+    joining = (a * weights[first] - b * weights[second]) ** 2 / spread / _SHARED_ITEMS
+
+    if joining.min() < dropping.min():
+        i, j = first[joining.argmin()], second[joining.argmin()]
+        operator = "add" if weights[i] * weights[j] > 0 else "sub"
+        if term := joined(model.terms[i], operator, model.terms[j], columns):
+            return [*_without(model, i, j), term]
+    return _without(model, int(dropping.argmin()))
+
+
+def _without(model: WeightedSum, *places: int) -> list[Term]:
+    return [term for place, term in enumerate(model.terms) if place not in places]

@@ -1,0 +1,110 @@
+"""Weights that are shrunk by what is known of similarity measures in general.
+
+A measure's weight mostly has the sign of its own correlation with the ratings, and a measure that
+hardly correlates mostly deserves little. The prior says so, with Student's tails, so that enough
+rows overrule it. As rows grow or noise falls, the weights become those of least squares.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from deap_ge.kernels import FloatArray
+from deap_ge.programs import Builder, Program
+
+from .terms import JOINING_ITEMS, Term
+
+# The prior's scales, for standardised weights.
+_AGREEING, _OPPOSING, _EVOLVED = 0.5, 0.15, 1.0
+_FREEDOM = 8
+_ITERATIONS = 10
+_REL = 2.0
+_WIDE = True
+_LOST = 3
+
+EXACT = 1e-14  # a share of the ratings' variance that counts as no error
+
+
+class WeightedSum:
+    """Terms with their most probable weights.
+
+    Attributes:
+        target: The ratings, with a mean of 0 and a length of 1.
+        weights: One for each term's standardised values.
+        covariance: The posterior covariance of the weights.
+    """
+
+    def __init__(self, terms: Sequence[Term], target: FloatArray) -> None:
+        self.terms, self.target = list(terms), target
+        self.values = np.array([term.values for term in terms])
+        rows, gram, correlations = len(target), self.values @ self.values.T, self.values @ target
+        agreeing, opposing = self._prior_variances(correlations)
+
+        variances = np.full(len(terms), _AGREEING**2)
+        noise = max(1 - np.max(correlations**2), EXACT) / rows
+        for _ in range(_ITERATIONS):
+            self._inverse = np.linalg.inv(gram + np.diag(noise / variances + EXACT))
+            self.weights = self._inverse @ correlations
+            self._errors = target - self.weights @ self.values
+            spare_rows = max(rows - 1 - np.vdot(self._inverse, gram), 1)
+            noise = max(self._errors @ self._errors, EXACT) / spare_rows
+            prior = np.where(self.weights * correlations >= 0, agreeing, opposing)
+            variances = (_FREEDOM * prior + self.weights**2) / (_FREEDOM + 1)
+        self.covariance = noise * self._inverse
+
+    @property
+    def size(self) -> int:
+        """The items in its formula, the intercept included."""
+        return 1 + sum(term.program.size + JOINING_ITEMS for term in self.terms)
+
+    @property
+    def evolved(self) -> list[Term]:
+        """The terms that are more than measures."""
+        return [term for term in self.terms if term.price]
+
+    @cached_property
+    def cost(self) -> float:
+        """Its description length: that of its leave-one-out errors, and its terms' prices."""
+        rows = len(self.target)
+        leverages = 1 / rows + (self.values * (self._inverse @ self.values)).sum(axis=0)
+        left_out = self._errors / np.maximum(1 - leverages, EXACT)
+        return float(error_cost(left_out @ left_out, rows)) + sum(t.price for t in self.terms)
+
+    @property
+    def raw_weights(self) -> FloatArray:
+        """The weights of the terms' own outputs."""
+        return np.asarray(self.weights / [term.length for term in self.terms])
+
+    def program(self, scale: float = 1.0) -> Program:
+        """Its formula times `scale`, from the weightiest term down, and with no intercept."""
+        builder, total, weights = Builder(), None, scale * self.raw_weights
+        for place in np.argsort(-np.abs(self.weights), kind="stable"):
+            weight = weights[place] if total is None else abs(weights[place])
+            factors = builder.constant(weight), *builder.include(self.terms[place].program)
+            product = builder.apply("mul", *factors)
+            sign = "add" if weights[place] > 0 else "sub"
+            total = product if total is None else builder.apply(sign, total, product)
+        assert total is not None
+        return builder.build(total)
+
+    def _prior_variances(self, correlations: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """For a weight that has the sign of its term's correlation, and for one that has not."""
+        evidence = len(self.target) * correlations**2 + EXACT
+        relevance = evidence / (evidence + _REL * math.log(len(evidence)))
+        relevance = (relevance / relevance.max()) ** 2
+        evolved = np.array([term.price > 0 for term in self.terms])
+        return (
+            np.where(evolved, _EVOLVED**2, _AGREEING**2 * relevance),
+            np.where(
+                evolved,
+                _EVOLVED**2,
+                (_AGREEING if _WIDE and evolved.any() else _OPPOSING) ** 2 * relevance,
+            ),
+        )
+
+
+def error_cost(squared_error: FloatArray | float, rows: int) -> FloatArray:
+    """Twice the nats that errors of this sum take to describe, less a constant."""
+    return np.asarray(max(rows - _LOST, 0) * np.log(np.maximum(squared_error, EXACT)))
