@@ -5,6 +5,7 @@ from deap_ge.cli import new_app, run_app
 from .compare import compare_command
 from .fit import fit_command
 from .models import export_command, predict_command
+from .reproduce import reproduce_command
 from .score import score_command
 
 app = new_app(
@@ -14,6 +15,7 @@ app = new_app(
     compare_command,
     predict_command,
     export_command,
+    reproduce_command,
 )
 
 

@@ -1,0 +1,10 @@
+from .figures import plot_correlations as plot_correlations
+from .figures import plot_generations as plot_generations
+from .protocol import FULL as FULL
+from .protocol import QUICK as QUICK
+from .protocol import Protocol as Protocol
+from .protocol import Runs as Runs
+from .protocol import run_protocol as run_protocol
+from .report import build_report as build_report
+from .tables import count_extremes as count_extremes
+from .tables import summarise as summarise
