@@ -63,5 +63,6 @@ def to_number(cell: str, mark: str) -> float:
     """A cell's value, or NaN unless it is a finite number."""
     if not _NUMBER[mark].fullmatch(cell):
         return math.nan
-    value = float(cell.translate(_AS_PYTHON[mark]))
+    plain = mark == "." and cell.isascii() and "," not in cell and " " not in cell
+    value = float(cell if plain else cell.translate(_AS_PYTHON[mark]))  # translating is slow
     return value if math.isfinite(value) else math.nan

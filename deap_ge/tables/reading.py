@@ -11,10 +11,8 @@ import pandas as pd
 from ..errors import InputError, require_at_least, require_choice
 from .layout import ends_in_total, find_header, first_data_row
 from .numbers import decimal_mark, mostly_numbers
-from .rows import SAMPLE_ROWS, Rows, sheet_rows, text_rows
+from .rows import SAMPLE_ROWS, Rows, require_cells, sheet_rows, text_rows
 from .table import Table
-
-MOST_CELLS = 50_000_000
 
 
 def read_table(
@@ -119,8 +117,7 @@ def _number_columns(body: Rows) -> list[int]:
 
 def _as_frame(names: list[str], body: Rows) -> pd.DataFrame:
     width = len(names) or max(map(len, body.values()))
-    if width * len(body) > MOST_CELLS:
-        raise InputError(f"the table has more than the limit of {MOST_CELLS:,} cells")
+    require_cells(width * len(body))
     for number, row in body.items():
         if len(row) > width:
             raise InputError(

@@ -9,14 +9,14 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import ParseError
 
 from ..errors import InputError, require_choice
 from .writing import unguard
 
 Rows = dict[int, list[str]]
 
-MOST_BYTES = 500_000_000
+MOST_BYTES = 250_000_000
+MOST_CELLS = 20_000_000
 MOST_COLUMNS = 16_384
 SAMPLE_ROWS = 1_000
 
@@ -33,6 +33,7 @@ def text_rows(path: Path, encoding: str, delimiter: str | None, quotes: bool | N
         delimiter = max(_DELIMITERS, key=lambda each: _even_rows(lines, each, quotes))
     if len(delimiter) != 1 or delimiter in '"\r\n':
         raise InputError(f"--delimiter must be one character or 'tab', not {delimiter!r}")
+    require_cells(len(lines) + sum(line.count(delimiter) for line in lines))
     return _tidy(_split(lines, delimiter, quotes))
 
 
@@ -50,7 +51,9 @@ def sheet_rows(path: Path, sheet: str | None, decimal: str) -> Rows:
                 require_choice("sheet", sheet, pages)
                 return _page_rows(pages[sheet], decimal)
             filled = {name: rows for name in pages if (rows := _page_rows(pages[name], decimal))}
-    except (zipfile.BadZipFile, KeyError, ParseError) as error:
+    except (InputError, FileNotFoundError, PermissionError):
+        raise
+    except Exception as error:  # a damaged workbook fails in zipfile, zlib, the XML or openpyxl
         raise InputError(f"not an .xlsx workbook ({error})") from error
     return _only_table(filled)
 
@@ -74,6 +77,12 @@ def _page_rows(page: Any, decimal: str) -> Rows:
     return _tidy((number, map(as_text, cells)) for number, cells in rows)
 
 
+def require_cells(count: int) -> None:
+    """Refuse a table that would take too much memory."""
+    if count > MOST_CELLS:
+        raise InputError(f"the table has more than the limit of {MOST_CELLS:,} cells")
+
+
 def _require_size(size: int) -> None:
     if size > MOST_BYTES:
         raise InputError(f"the table takes {size:,} bytes, and the limit is {MOST_BYTES:,}")
@@ -93,7 +102,7 @@ def _decode(path: Path, encoding: str) -> str:
 
 
 def _reader(lines: list[str], delimiter: str, quotes: bool | None, strict: bool) -> Any:
-    quoting = csv.QUOTE_NONE if quotes is False else csv.QUOTE_MINIMAL
+    quoting: Any = csv.QUOTE_NONE if quotes is False else csv.QUOTE_MINIMAL
     return csv.reader(
         lines, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=strict
     )

@@ -150,7 +150,7 @@ class Table:
 
     def _fill(self, frame: pd.DataFrame, names: list[str]) -> None:
         for name in names:
-            value = frame[name].mean() if self._missing == "mean" else self._missing
+            value = float(frame[name].mean() if self._missing == "mean" else self._missing)
             gaps = frame[name].isna().sum()
             if gaps and not math.isnan(value):
                 frame[name] = frame[name].fillna(value)

@@ -96,7 +96,7 @@ def _print_summary(summary: "pd.DataFrame", measures: int) -> None:
         for row in summary.itertuples()
     ]
     shown["size"] = summary["size"].map("{:g}".format)
-    shown["seconds"] = summary["seconds"].map("{:.2f}".format)
+    shown["seconds"] = summary["seconds"].map("{:.3f}".format)
     print(shown.rename(columns={"held_out": "held out"}).to_string(index_names=False))
     print("\nFormulas, fitted on all the pairs:")
     formulas = summary["formula"].iloc[measures:]

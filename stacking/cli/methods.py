@@ -6,7 +6,7 @@ from typing import Any
 from deap_ge.errors import InputError, require_choice
 
 from ..estimators import make_stacker
-from ..evaluation.statistics import METRICS
+from ..fitness import METRICS
 
 
 def make_methods(names: Sequence[str], always: dict[str, Any], **options: Any) -> dict[str, Any]:

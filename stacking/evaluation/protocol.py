@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -15,10 +16,11 @@ from deap_ge.progress import progress_bar
 from deap_ge.study import Portable, open_executor
 
 from ..estimators import BestMeasure, MeanMeasure, RegressionStacker
+from ..fitness import METRICS
 from .comparison import REFERENCE, Comparison, summarise, tabulate
 from .fitting import Fit, SingleMeasure, fit_fold, seeded
 from .folds import FEWEST_ROWS, Fold, random_folds
-from .statistics import METRICS, is_constant
+from .statistics import is_constant
 
 Ratings = NDArray[np.float64]
 
@@ -67,8 +69,13 @@ def compare(
     plan = list(folds) if test else [Fold(0, everything, everything), *folds]
     seeds = np.random.SeedSequence(seed).generate_state(len(plan)).tolist()
     run = partial(fit_fold, scores, ratings, metric)
-    with progress_bar("Comparing", len(plan) * len(baselines | methods), progress) as update:
-        done = _Tally(update)
+    total = len(plan) * (len(baselines) + len(methods))
+    with progress_bar("Comparing", total, progress) as update:
+        finished = count(1)
+
+        def done(name: str) -> None:
+            update(next(finished), name)
+
         fitted = _fit_all(run, baselines, plan, seeds, 1, done)  # too quick to be worth sending
         fitted |= _fit_all(run, methods, plan, seeds, workers, done)
 
@@ -79,23 +86,13 @@ def compare(
     return Comparison(summary, tabulate(fits, folds), models)
 
 
-class _Tally:
-    def __init__(self, update: Callable[[float, str], None]) -> None:
-        self._update = update
-        self._count = 0
-
-    def __call__(self, name: str) -> None:
-        self._count += 1
-        self._update(self._count, name)
-
-
 def _fit_all(
     run: Callable[[Any, Fold], tuple[Any, Fit]],
     methods: Mapping[str, Any],
     plan: list[Fold],
     seeds: list[int],
     workers: int | None,
-    done: _Tally,
+    done: Callable[[str], None],
 ) -> dict[str, tuple[Any, list[Fit]]]:
     """For each method, its model on the plan's first fold and its fits on all of them."""
 

@@ -8,7 +8,8 @@ from scipy import stats
 
 from deap_ge.errors import require_choice
 
-METRICS = ("pearson", "spearman")
+from ..fitness import METRICS
+
 CONFIDENCE = 0.95
 
 _RESAMPLES = 1_000

@@ -1,5 +1,9 @@
 """Tables as people save them give the clean file's values, or a message that settles the doubt."""
 
+import contextlib
+import random
+import re
+
 import openpyxl
 import pytest
 
@@ -198,3 +202,26 @@ def test_row_labels_and_texts_are_not_inputs(read):
 def test_class_labels(read, classes):
     table = read("x,y\n0.5,{}\n1.5,{}\n".format(*classes))
     assert list(map(str, table.examples("y", labels=True)[1])) == list(map(str, classes))
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_damaged_files_raise_only_our_own_error(read):
+    generator = random.Random(0)
+    pieces = [*",;\t\n\r\"'=-. 0", "", "1,5", "NA", "gold", "column2", "Total", "\n\n", "²", "٣"]
+    for _ in range(400):
+        parts = re.split(r"([,\n])", CLEAN)
+        for _ in range(generator.randint(1, 25)):
+            parts[generator.randrange(len(parts))] = generator.choice(pieces)
+        options = {
+            "missing": generator.choice(["refuse", "drop", "mean"]),
+            "header": generator.choice([None, None, 0, 1]),
+        }
+        with contextlib.suppress(InputError):
+            table = read("".join(parts), **options)
+            table.tidy()
+            table.examples(table.names[-1], labels=generator.random() < 0.5)
+
+
+def test_a_table_over_the_limit_is_refused_before_it_is_split(read):
+    with pytest.raises(InputError, match="limit of 20,000,000 cells"):
+        read(("," * 10_000 + "\n") * 2_001, delimiter=",")
