@@ -43,9 +43,11 @@ from .operators import TwoPointCrossover as TwoPointCrossover
 from .operators import Vary as Vary
 from .operators import VaryUntilNew as VaryUntilNew
 from .problems import BENCHMARKS as BENCHMARKS
+from .problems import Classification as Classification
 from .problems import KLandscapes as KLandscapes
 from .problems import Multiplier as Multiplier
 from .problems import Parity as Parity
+from .problems import Regression as Regression
 from .problems import TargetText as TargetText
 from .problems import WithSize as WithSize
 from .problems import benchmark as benchmark

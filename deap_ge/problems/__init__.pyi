@@ -2,8 +2,10 @@ from .base import Benchmark as Benchmark
 from .base import paper_grammar as paper_grammar
 from .boolean import Multiplier as Multiplier
 from .boolean import Parity as Parity
+from .classification import Classification as Classification
 from .landscapes import KLandscapes as KLandscapes
 from .named import BENCHMARKS as BENCHMARKS
 from .named import benchmark as benchmark
+from .regression import Regression as Regression
 from .text import TargetText as TargetText
 from .with_size import WithSize as WithSize

@@ -1,28 +1,19 @@
 """The WHGE paper's four symbolic regression problems."""
 
-from collections.abc import Callable, Collection, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from ..grammar import Derivations, Grammar
+from ..grammar import Grammar
 from ..kernels import FloatArray
-from ..programs import OPERATORS, Columns, Programs, lower_prefix, prefix_table
 from .base import Benchmark, paper_grammar
 from .java_random import java_doubles
+from .regression import Regression
 
-_table = lru_cache(maxsize=16)(prefix_table)
 
-
-class Curve(Benchmark):
-    """The sum of a prefix formula's absolute errors.
-
-    Attributes:
-        variables: The names of the columns.
-        X: The training points, one a row.
-        y: Their targets.
-    """
+class Curve(Regression, Benchmark):
+    """The sum of a prefix formula's absolute errors, at some points of a known function."""
 
     def __init__(
         self,
@@ -33,41 +24,15 @@ class Curve(Benchmark):
         points: FloatArray,
         test_points: FloatArray | None = None,
     ) -> None:
-        self.name, self.grammar, self.variables = name, grammar, tuple(variables)
-        self.X, self.y, self.n_cases = points, target(points), len(points)
-        self.has_test = test_points is not None
-        self._columns, self._target, self._test_points = Columns(points), target, test_points
+        test = None if test_points is None else (test_points, target(test_points))
+        super().__init__(
+            points, target(points), loss="sae", columns=variables, notation="prefix", test=test
+        )
+        self.name, self.grammar = name, grammar
 
-    def vocabulary(self, grammar: Grammar) -> Collection[str]:
-        codes = _table(grammar.terminals, self.variables)["op"]
-        readable = [
-            token for token, code in zip(grammar.terminals, codes, strict=True) if code >= 0
-        ]
-        names = [operator.name for operator in OPERATORS.values() if operator.arity]
-        return list(dict.fromkeys([*self.variables, *readable, *names]))
-
-    def evaluate(self, phenotypes: Derivations) -> FloatArray:
-        sums = np.empty((len(phenotypes), 1))
-        with np.errstate(over="ignore"):
-            for rows, values in self._lower(phenotypes).chunks(self._columns):
-                values -= self.y
-                sums[rows, 0] = np.abs(values, out=values).sum(axis=1)
-        return sums
-
-    def case_errors(self, phenotypes: Derivations) -> FloatArray:
-        return np.asarray(np.abs(self._lower(phenotypes).evaluate(self._columns) - self.y))
-
-    def test(self, phenotype: Any) -> tuple[float, ...]:
-        return self._test_set(phenotype) if self._test_set else super().test(phenotype)
-
-    @cached_property
-    def _test_set(self) -> "Curve | None":
-        if self._test_points is None:
-            return None
-        return Curve(self.name, self.grammar, self.variables, self._target, self._test_points)
-
-    def _lower(self, phenotypes: Derivations) -> Programs:
-        return lower_prefix(phenotypes.tokens, _table(phenotypes.grammar.terminals, self.variables))
+    @property
+    def identity(self) -> str:
+        return self.name
 
 
 def keijzer6(as_run: bool) -> Curve:

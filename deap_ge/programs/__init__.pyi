@@ -11,6 +11,7 @@ from .prefix import lower_prefix as lower_prefix
 from .prefix import prefix_table as prefix_table
 from .program import Program as Program
 from .program import Programs as Programs
+from .reader import InfixReader as InfixReader
 from .table import OPERATORS as OPERATORS
 from .table import Operator as Operator
 from .table import operator_named as operator_named

@@ -1,0 +1,61 @@
+"""Check a user's table of examples."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..errors import InputError
+from ..kernels import FloatArray
+
+
+def finite_numbers(what: str, values: ArrayLike) -> FloatArray:
+    """The values as float64, none of them NaN or infinite."""
+    try:
+        if np.iscomplexobj(values):
+            raise TypeError("they are complex")
+        numbers = np.asarray(values, np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{what} must hold real numbers: {error}") from None
+    if not np.isfinite(numbers).all():
+        place = np.argwhere(~np.isfinite(numbers))[0].tolist()
+        raise InputError(f"{what}{place} is {numbers[tuple(place)]}, not a finite number")
+    return numbers
+
+
+def inputs(what: str, X: ArrayLike) -> FloatArray:
+    """A table with a row for each example. One sequence of numbers is one column."""
+    table = finite_numbers(what, X)
+    if table.ndim not in (1, 2) or not table.size:
+        raise InputError(f"{what} must have rows and columns, but its shape is {table.shape}")
+    return table.reshape(len(table), -1)
+
+
+def answers(what: str, y: ArrayLike, rows: int) -> NDArray[Any]:
+    """One answer for each row."""
+    values = np.asarray(y)
+    if values.shape not in [(rows,), (rows, 1)]:
+        raise InputError(
+            f"{what} must have one value for each of the {rows:,} rows, but its shape is "
+            f"{values.shape}; the table needs a row for each example and a column for each input"
+        )
+    return values.ravel()
+
+
+def frame_names(X: Any) -> tuple[str, ...] | None:
+    """The columns' names, if X is a data frame that has them."""
+    names = tuple(getattr(X, "columns", ()))
+    return names if names and all(isinstance(name, str) for name in names) else None
+
+
+def column_names(given: Sequence[str] | None, width: int) -> tuple[str, ...]:
+    """The given names, or `x0`, `x1`, ..."""
+    names = tuple(f"x{i}" for i in range(width)) if given is None else tuple(given)
+    if len(names) != width or not all(isinstance(name, str) for name in names):
+        raise InputError(f"columns must be {width} names, one for each column of X")
+    name, count = Counter(names).most_common(1)[0]
+    if count > 1:
+        raise InputError(f"the column {name!r} appears {count} times")
+    return names
