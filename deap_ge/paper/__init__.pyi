@@ -1,0 +1,14 @@
+from .figures import du_figure as du_figure
+from .figures import final_fitness_figure as final_fitness_figure
+from .figures import length_figure as length_figure
+from .figures import progress_figure as progress_figure
+from .protocol import QUICK as QUICK
+from .protocol import Protocol as Protocol
+from .protocol import Reproduction as Reproduction
+from .protocol import run_protocol as run_protocol
+from .report import build_report as build_report
+from .tables import Comparison as Comparison
+from .tables import table2 as table2
+from .tables import table3 as table3
+from .tables import table4 as table4
+from .tables import table5 as table5
