@@ -33,10 +33,18 @@ def race(
     ours: Work, theirs: Work, rounds: int = 5, clock: Callable[[], float] = time.process_time
 ) -> tuple[list[float], list[float]]:
     """Warm both sides up, then time them in turns. Gives a `Row`'s `ours` and `theirs`."""
-    ours()
-    theirs()
-    times = [(_per_unit(ours, clock), _per_unit(theirs, clock)) for _ in range(rounds)]
-    return [pair[0] for pair in times], [pair[1] for pair in times]
+    our_times, their_times = race_all([ours, theirs], rounds, clock)
+    return our_times, their_times
+
+
+def race_all(
+    sides: list[Work], rounds: int, clock: Callable[[], float] = time.process_time
+) -> list[list[float]]:
+    """As `race`, for any number of sides."""
+    for work in sides:
+        work()
+    times = [[_per_unit(work, clock) for work in sides] for _ in range(rounds)]
+    return [list(side) for side in zip(*times, strict=True)]
 
 
 def _per_unit(work: Work, clock: Callable[[], float]) -> float:

@@ -16,7 +16,10 @@ def write_whole(path: str | os.PathLike[str], content: bytes) -> None:
     target = Path(path).resolve()
     draft = target.with_name(f"{target.name}.{os.getpid()}.part")
     try:
-        draft.write_bytes(content)
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())  # or a power cut could leave the new name on an empty file
         draft.replace(target)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from error

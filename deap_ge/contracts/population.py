@@ -67,15 +67,30 @@ class Population:
 
     def join(self, other: "Population") -> "Population":
         """These individuals, then the other's."""
-        joined = Population(
-            self.setup,
-            self.genotypes.join(other.genotypes),
-            self.phenotypes.join(other.phenotypes),
-            np.concatenate([self.fitness, other.fitness]),
-        )
-        if "case_errors" in vars(self):  # once a step reads them, each is computed only once
-            joined.case_errors = np.concatenate([self.case_errors, other.case_errors])
-        return joined
+        return _Pool(self, other)
+
+
+class _Pool(Population):
+    """Two populations as one. Survival seldom reads genotypes, so they are joined on demand."""
+
+    def __init__(self, first: Population, second: Population) -> None:
+        self.setup, self._first, self._second = first.setup, first, second
+        self.fitness = np.concatenate([first.fitness, second.fitness])
+        if "case_errors" in vars(first):  # once a step reads them, each is computed only once
+            self.case_errors = np.concatenate([first.case_errors, second.case_errors])
+
+    @cached_property
+    def genotypes(self) -> Any:
+        return self._first.genotypes.join(self._second.genotypes)
+
+    @cached_property
+    def phenotypes(self) -> Phenotypes:  # type: ignore[override]
+        return self._first.phenotypes.join(self._second.phenotypes)
+
+    def take(self, rows: IntArray) -> Population:
+        if np.array_equal(rows, np.arange(len(self._first), len(self))):
+            return self._second
+        return super().take(rows)
 
 
 class ListedPopulation(Population):

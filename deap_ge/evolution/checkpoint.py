@@ -1,5 +1,6 @@
 """A run's state in one file: NumPy arrays and a JSON header, with no pickle."""
 
+import io
 import json
 import os
 import time
@@ -13,6 +14,7 @@ import numpy as np
 
 from ..contracts import Population, Problem, Run, Setup
 from ..errors import InputError
+from ..files import write_whole
 from .state import State
 
 FORMAT, VERSION = "deap-ge checkpoint", 1
@@ -73,17 +75,12 @@ class Checkpoint:
             arrays[f"{group}_fitness"] = fitness
             arrays |= {f"{group}/{k}": v for k, v in representation.to_arrays(genotypes).items()}
 
-        partial = self.path.with_name(self.path.name + ".partial")
+        content = io.BytesIO()
+        np.savez(content, **arrays)
         try:
-            with partial.open("wb") as file:
-                np.savez(file, **arrays)
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(self.path)
-        except OSError as error:  # stopping would lose the very work that saving protects
-            warnings.warn(f"could not save the checkpoint {self.path}: {error}", stacklevel=1)
-        finally:
-            partial.unlink(missing_ok=True)
+            write_whole(self.path, content.getvalue())
+        except InputError as error:  # stopping would lose the very work that saving protects
+            warnings.warn(f"the checkpoint was not saved: {error}", stacklevel=1)
         now = time.monotonic()
         self._due = now + _WORK_BETWEEN_SAVES * (now - started)
 

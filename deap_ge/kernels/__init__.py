@@ -1,6 +1,6 @@
 """What every compiled kernel shares: decorators, array types, batches and random numbers."""
 
-from .arrays import BoolArray, ByteArray, FloatArray, IntArray, KeyArray, grown
+from .arrays import BoolArray, ByteArray, FloatArray, IntArray, KeyArray, grown, natural
 from .batches import Batch, Matrix, Ragged
 from .edits import edit_distances
 from .jit import helper, kernel
@@ -23,6 +23,7 @@ __all__ = [
     "grown",
     "helper",
     "kernel",
+    "natural",
     "new_stream",
     "scramble",
     "uniform",

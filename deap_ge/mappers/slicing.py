@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels import ByteArray, FloatArray, IntArray, KeyArray, grown, helper, kernel
+from ..kernels import ByteArray, FloatArray, IntArray, KeyArray, grown, helper, kernel, natural
 
 RELEASED, EXPERIMENTS, PRINTED = 0, 1, 2
 
@@ -84,28 +84,34 @@ def count_ones(bits: ByteArray, words: KeyArray, ones: Ones) -> None:
 
 @helper
 def _ones_before(ones: Ones, position: int) -> int:
-    place = np.uint64(position)
-    return int(ones.before_word[place >> np.uint64(3)] + np.int32(ones.within_word[place]))
+    place = natural(position)
+    return natural(ones.before_word[place >> 3]) + natural(ones.within_word[place])
 
 
 @helper
 def _derive(
     scheme: Scheme, ones: Ones, bits: int, pending: IntArray, candidates: IntArray, nodes: IntArray
 ) -> int:
-    pending[0, _SYMBOL], pending[0, _START], pending[0, _LENGTH] = 0, 0, bits
-    top, size = 1, 0
-    while top:
-        top -= 1
-        symbol, start, length = pending[top, _SYMBOL], pending[top, _START], pending[top, _LENGTH]
-        nodes[size] = symbol
-        size += 1
+    """Write one tree's nodes. Gives their number, or 0 if there are too many."""
+    symbol, start, length, top = 0, 0, bits, 0
+    for size in range(len(pending)):
         if symbol >= 0:
-            option = nodes[size - 1] = choose(scheme, ones, bits, symbol, start, length, candidates)
-            arity = scheme.first_symbol[option + 1] - scheme.first_symbol[option]
-            if size + top + arity > len(pending):
-                return 0
+            option = nodes[size] = choose(scheme, ones, bits, symbol, start, length, candidates)
+            first = natural(scheme.first_symbol[option])
+            arity = scheme.first_symbol[option + 1] - first
+            if arity == 1:  # what `_share` would push, without the trip through the stack
+                symbol, length = scheme.symbols[first], max(length - 1, 0)
+                continue
+            if size + top + arity >= len(pending):
+                break
             top = _share(scheme, option, start, length, pending, top)
-    return size
+        else:
+            nodes[size] = symbol
+            if top == 0:
+                return size + 1
+        top = natural(top - 1)
+        symbol, start, length = pending[top, _SYMBOL], pending[top, _START], pending[top, _LENGTH]
+    return 0
 
 
 @helper
@@ -113,25 +119,27 @@ def choose(
     scheme: Scheme, ones: Ones, bits: int, rule: int, start: int, length: int, candidates: IntArray
 ) -> int:
     """The option whose part of the slice has the greatest share of ones, or else a shortest."""
-    first = scheme.first_option[rule]
-    n_options = scheme.first_option[rule + 1] - first
+    rule, start, length = natural(rule), natural(start), natural(length)
+    first = natural(scheme.first_option[rule])
+    n_options = natural(scheme.first_option[rule + 1] - first)
     tie = _tie_breaker(scheme.variant, ones, bits, start, length, length >= n_options)
     if length < n_options:
-        first, stop = scheme.first_shortest[rule], scheme.first_shortest[rule + 1]
-        return int(scheme.shortest[first + _remainder(tie, stop - first)])
+        first, stop = natural(scheme.first_shortest[rule]), scheme.first_shortest[rule + 1]
+        return natural(scheme.shortest[first + _remainder(tie, stop - first)])
 
-    longer = _remainder(length, n_options)
-    size = np.int64(np.uint32(length) // np.uint32(n_options))
-    best, count, position, before = -1, 0, np.int64(start), _ones_before(ones, start)
-    for part in range(n_options):
+    size, longer = natural(np.uint32(length) // np.uint32(n_options)), _remainder(length, n_options)
+    part, position, before = 0, start, _ones_before(ones, start)
+    best, count = -1, 0
+    while position < start + length:
         position += size + (part < longer)
         after = _ones_before(ones, position)
         density = (after - before) * (size + (part >= longer))  # times size × (size + 1)
-        count = 0 if density > best else count
+        count = natural(count * (density <= best))
         best, before = max(best, density), after
         candidates[count] = part
         count += density == best
-    return int(first + candidates[_remainder(tie, count)])
+        part += 1
+    return first + natural(candidates[_remainder(tie, count)])
 
 
 @helper
@@ -148,7 +156,7 @@ def _tie_breaker(variant: int, ones: Ones, bits: int, start: int, length: int, c
 
 @helper
 def _remainder(number: int, divisor: int) -> int:
-    return int(np.int64(np.uint32(number) % np.uint32(divisor)))  # quicker than Python's signed %
+    return natural(np.uint32(number) % np.uint32(divisor))
 
 
 @helper
@@ -156,13 +164,8 @@ def _share(
     scheme: Scheme, option: int, start: int, length: int, pending: IntArray, top: int
 ) -> int:
     """Push the option's symbols with their slices, the first on top. Gives the stack's height."""
-    first = scheme.first_symbol[option]
-    arity = scheme.first_symbol[option + 1] - first
-    if arity == 1:
-        pending[top, _SYMBOL], pending[top, _START] = scheme.symbols[first], start
-        pending[top, _LENGTH] = max(length - 1, 0)
-        return top + 1
-
+    first = natural(scheme.first_symbol[option])
+    arity = natural(scheme.first_symbol[option + 1] - first)
     shared = 0 if arity > length and scheme.variant != PRINTED else length
     total = 0
     for child in range(arity):
@@ -172,8 +175,9 @@ def _share(
     rounds, left = (0, left) if left < arity else divmod(left, arity)
     for child in range(arity):
         size = int(scheme.shares[first + child] * shared) * times + rounds + (child < left)
-        place = top + arity - 1 - child
+        place = natural(top + arity - 1 - child)
         pending[place, _SYMBOL], pending[place, _START] = scheme.symbols[first + child], start
-        pending[place, _LENGTH] = size - (size == length > 0)  # this ends every recursion
+        # A child never keeps the whole slice: this ends every recursion.
+        pending[place, _LENGTH] = min(size, max(length - 1, 0))
         start += size
-    return int(top + arity)
+    return top + arity

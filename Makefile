@@ -1,0 +1,37 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint docs bench clean
+
+demo: $(VENV)/.test
+	$(BIN)/deap-ge run pagie1 --mapper whge --seed 1
+	$(BIN)/gp-stack compare mc30
+
+test: $(VENV)/.test
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal $(PYTEST_FLAGS)
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: $(VENV)/.dev
+	$(BIN)/mkdocs build --strict --quiet
+
+bench: $(VENV)/.peers
+	$(BIN)/python -m benchmarks
+
+# Numba's cache lives in __pycache__, and does not notice a change to a helper in another file.
+clean:
+	find deap_ge stacking -name __pycache__ -prune -exec rm -r {} +
+	rm -rf build dist site
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+# .venv/.NAME records that the extra NAME is installed.
+$(VENV)/.%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	touch $@
