@@ -19,7 +19,7 @@ PAPER_RUN = Defaults(population=1000, generations=5000)
 PAPER_CROSSOVER = 0.7
 PAPER_MUTATION = 0.1
 
-GENE = np.int16
+GENE = np.uint16
 MOST_PLACES = 10_000  # of inputs, registers or nodes, so that any address fits a gene
 _CONSTANT_STEPS = 200
 

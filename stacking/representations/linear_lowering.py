@@ -27,25 +27,30 @@ def effective_statements(
 ) -> BoolArray:
     """Whether each statement can change the result: Brameier and Banzhaf's backward pass."""
     effective = np.empty(len(statements), np.bool_)
-    condition = machine.condition
+    # Sets of registers are bits, and a truth is all bits or none. Then nothing branches on a
+    # statement, which a processor could not predict.
+    bits = np.zeros(machine.registers + machine.inputs + len(machine.constants), np.int64)
+    for register in range(machine.registers):
+        bits[register] = 1 << register
+    binary = np.empty(len(machine.opcodes), np.int64)
+    for operator in range(len(binary)):
+        binary[operator] = -np.int64(ARITY[machine.opcodes[operator]] == 2)
+
     for row in range(len(offsets) - 1):
-        needed, matters = 1, False  # a bit for each register that is read later
-        # No branch here depends on a statement, since a processor could not predict it.
+        needed, matters, overwritten = 1, 0, 0
         for i in range(offsets[row + 1] - 1, offsets[row] - 1, -1):
-            statement, target = statements[i], 1 << statements[i]["target"]
-            assigns = statement["operator"] != condition
-            matters = (assigns & (needed & target != 0)) | (matters & (not assigns))
-            overwrites = assigns & (statements[i - 1]["operator"] != condition)
-            binary = ARITY[machine.opcodes[np.uint16(statement["operator"])]] == 2
-            read = _bit(machine, statement["first"]) | _bit(machine, statement["second"]) * binary
-            needed = needed & ~(target * overwrites) | read * matters
-            effective[i] = matters
+            statement = statements[np.uint64(i)]
+            operator = statement["operator"]
+            assigns = -np.int64(operator != machine.condition)
+            # The next statement's old value is dead, unless this one guards it.
+            needed &= ~(overwritten & assigns)
+            target = bits[statement["target"]] & assigns
+            matters = -np.int64(needed & target != 0) | matters & ~assigns
+            read = bits[statement["first"]] | bits[statement["second"]] & binary[operator]
+            needed |= read & matters
+            overwritten = target & ~read
+            effective[np.uint64(i)] = matters != 0
     return effective
-
-
-@helper
-def _bit(machine: Machine, address: int) -> int:
-    return np.int64(address < machine.registers) << min(address, machine.registers)
 
 
 @kernel
@@ -58,7 +63,7 @@ def _lower(
         for address in range(len(places)):
             places[address] = _NOWHERE
         program, size, guard = code[new_offsets[row] :], 0, _NOWHERE
-        for i in range(offsets[row], offsets[row + 1]):
+        for i in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
             if effective[i]:
                 size, guard = _translate(machine, statements[i], places, program, size, guard)
         if size == 0:
@@ -73,11 +78,11 @@ def _translate(
 ) -> tuple[int, int]:
     """Append a statement. `guard` is the place of the conditions that stand just before it."""
     is_condition = statement["operator"] == machine.condition
-    op = machine.opcodes[np.uint16(statement["operator"])]
-    first, size = _read(machine, statement["first"], places, code, size)
+    op = machine.opcodes[statement["operator"]]
+    first, size = _read(machine, np.int64(statement["first"]), places, code, size)
     second = 0
     if ARITY[op] == 2:
-        second, size = _read(machine, statement["second"], places, code, size)
+        second, size = _read(machine, np.int64(statement["second"]), places, code, size)
     result = size
     emit(code, result, op, first, second, 0, 0.0)
     size += 1
@@ -86,7 +91,7 @@ def _translate(
         if is_condition:
             emit(code, size, Op.AND.value, guard, result, 0, 0.0)
         else:
-            kept, size = _read(machine, statement["target"], places, code, size)
+            kept, size = _read(machine, np.int64(statement["target"]), places, code, size)
             emit(code, size, Op.SELECT.value, guard, result, kept, 0.0)
         result, size = size, size + 1
     if is_condition:
