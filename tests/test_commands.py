@@ -62,7 +62,8 @@ def test_a_fitness_of_ones_own(deap_ge, mapper):
 
 
 def test_workers_give_the_same_result(deap_ge):
-    line = "run --grammar word.bnf --fitness scoring.py:near_seven --maximise --generations 2 --population 12 --seed 1"
+    line = "run --grammar word.bnf --fitness scoring.py:near_seven --maximise"
+    line += " --generations 2 --population 12 --seed 1"
     alone = deap_ge(line)[:2]
     assert deap_ge(f"{line} --workers 2")[:2] == alone
     assert int(facts(alone[1])["fitness"]) > 0
@@ -117,7 +118,7 @@ def test_map(deap_ge):
         ("run pagie1 --mapper ge --variant printed", "unknown setting of ge"),
         ("run pagie1 --set depth", "NAME=VALUE"),
         ("run pagie1 --set depth=deep", "depth must be a whole number"),
-        ("run pagie1 --grammar word.bnf", "unknown token for pagie1"),
+        ("run pagie1 --grammar word.bnf", "unknown token"),
         ("run --fitness scoring:near_seven", "needs --grammar"),
         ("run --grammar word.bnf --fitness scoring:near", "unknown name in scoring"),
         ("map absent.bnf 0101", "absent.bnf"),

@@ -1,8 +1,10 @@
 """The `deap-ge` command."""
 
+from .fit import fit_command
 from .frame import new_app, run_app
 from .grammar import grammar_command
 from .map import map_command
+from .models import export_command, predict_command
 from .reproduce import reproduce_command
 from .run import run_command
 from .study import study_command
@@ -10,6 +12,9 @@ from .study import study_command
 app = new_app(
     "Grammatical evolution for DEAP.",
     run_command,
+    fit_command,
+    predict_command,
+    export_command,
     map_command,
     grammar_command,
     reproduce_command,
