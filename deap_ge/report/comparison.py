@@ -1,5 +1,7 @@
 """The report of a `Study`: which method did best on each problem, and how sure that is."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from matplotlib import pyplot
@@ -87,7 +89,7 @@ def _summary(runs: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns).dropna(axis=1, how="all")
 
 
-def _figure(problem: str, runs: pd.DataFrame, curves: list[FloatArray]) -> Figure:
+def _figure(problem: str, runs: pd.DataFrame, curves: Sequence[FloatArray]) -> Figure:
     figure, (left, right) = pyplot.subplots(1, 2, figsize=(10, 3.6), layout="constrained")
     figure.suptitle(problem, parse_math=False)
     methods = dict(list(runs.groupby("method", sort=False)))
@@ -101,7 +103,7 @@ def _figure(problem: str, runs: pd.DataFrame, curves: list[FloatArray]) -> Figur
     return figure
 
 
-def _stacked(curves: list[FloatArray]) -> FloatArray:
+def _stacked(curves: Sequence[FloatArray]) -> FloatArray:
     """A run that stopped early keeps its last value."""
     longest = max(map(len, curves))
     return np.array([np.pad(curve, (0, longest - len(curve)), "edge") for curve in curves])

@@ -105,7 +105,7 @@ def _series(logbook: Any) -> dict[str, Any]:
 
 def _operator(name: str, toolbox: Toolbox) -> Any:
     """The built-in step of this class name, made for this toolbox."""
-    classes = [each for each in operators.__all__ if inspect.isclass(getattr(operators, each))]
+    classes = [each for each in dir(operators) if inspect.isclass(getattr(operators, each))]
     require_choice("operator", name, classes)
     step = getattr(operators, name)
     first = next(iter(inspect.signature(step).parameters))

@@ -119,7 +119,7 @@ class Study:
 def _seeds(seeds: Any) -> Sequence[int]:
     if not isinstance(seeds, Iterable) or isinstance(seeds, str):
         require_at_least("seeds", seeds, 1)
-        return range(1, seeds + 1)
+        return range(1, int(seeds) + 1)
     listed = seeds if isinstance(seeds, range) else list(seeds)
     if not listed:
         raise InputError("a study needs at least one seed")
@@ -173,7 +173,7 @@ def _method(spec: Any) -> dict[str, Any]:
 
 def _flat(settings: Mapping[str, Any], leave_out: Sequence[str] = ()) -> dict[str, Any]:
     """With `{"mutate": {"indpb": 0.1}}`, as TOML reads a dotted key, as `{"mutate.indpb": 0.1}`."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in settings.items():
         if name in STEPS and isinstance(value, Mapping):
             flat |= {f"{name}.{keyword}": item for keyword, item in value.items()}

@@ -1,7 +1,7 @@
 """The paper's Figs. 1 and 2 and Listing 1: a model of each kind."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 from matplotlib.figure import Figure
 
@@ -18,7 +18,7 @@ def draw_examples() -> Iterator[tuple[str, str, Figure]]:
     small: dict[str, Any] = {"preset": "paper", "generations": _GENERATIONS, "random_state": 1}
     stackers = {
         # The paper's parsimony would leave a single measure.
-        "fig1": ("Fig. 1. A tree", TreeGPStacker(parsimony=0.002, **small)),
+        "fig1": ("Fig. 1. A tree", TreeGPStacker(parsimony=0, max_size=13, **small)),
         "listing1": ("Listing 1. A register program", LinearGPStacker(max_length=14, **small)),
         "fig2": ("Fig. 2. A Cartesian graph", CartesianGPStacker(rows=3, columns=5, **small)),
     }
@@ -26,4 +26,4 @@ def draw_examples() -> Iterator[tuple[str, str, Figure]]:
         stacker.fit(mc30.scores[mc30.paper_measures], mc30.ratings)
         ax = plot_model(stacker)
         ax.set_title(f"MC30, after {_GENERATIONS} generations", fontsize="medium")
-        yield name, f"{caption}. Its model is {stacker.model_}", ax.figure
+        yield name, f"{caption}. Its model is {stacker.model_}", cast(Figure, ax.figure)

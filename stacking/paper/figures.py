@@ -37,6 +37,10 @@ def plot_costs(table: pd.DataFrame, cost: str, ax: Axes | None = None) -> Axes:
             ax.bar(beside, means[method], 0.17, color=colour, label=method)
         else:  # a bar's length means nothing on a logarithmic axis
             ax.semilogy(beside, means[method], _MARKERS[method], color=colour, label=method)
+    ax.yaxis.set_major_formatter(ticker.StrMethodFormatter("{x:g}"))
+    ax.yaxis.set_minor_formatter(ticker.NullFormatter())
+    if cost != "size":
+        ax.yaxis.set_major_locator(ticker.LogLocator(subs=(1, 3)))
     for between in places[1:] - 0.5:
         ax.axvline(between, color="0.9", linewidth=0.8)
     ax.set_xticks(places, [name.replace(", ", "\n") for name in means.index])
@@ -58,7 +62,7 @@ def plot_generations(curve: pd.DataFrame, rows: str = "held_out", ax: Axes | Non
             ax.fill_between(mean.index, mean - error, mean + error, color=colour, alpha=0.15, lw=0)
         else:
             dashes = "--" if method in PAPER_METHODS else ":"
-            ax.axhline(mean.item(), linestyle=dashes, color=colour, label=method)
+            ax.axhline(mean.item(), linestyle=dashes, color=colour, label=method, zorder=3)
     ax.set_xscale("log")
     ax.xaxis.set_major_formatter(ticker.StrMethodFormatter("{x:,.0f}"))
     ax.xaxis.set_minor_formatter(ticker.NullFormatter())

@@ -126,9 +126,10 @@ def _generations(report: Report, runs: Runs) -> None:
     protocol = runs.protocol
     report.section("What a shorter run costs")
     title = f"MC30: {protocol.curve_runs} runs of up to {protocol.curve_generations:,} generations"
-    figure = _figure(title, panels=2)
+    figure = _figure(f"{title} (the other figures: {protocol.generations:,})", panels=2)
     for ax, (rows, name) in zip(figure.axes, ROWS.items(), strict=True):
         figures.plot_generations(runs.curve, rows, ax)
+        ax.axvline(protocol.generations, color="0.75", linewidth=0.8, zorder=0)
         ax.set_title(f"{name} rows", fontsize="medium")
         ax.label_outer()
     figure.axes[0].get_legend().remove()  # type: ignore[union-attr]

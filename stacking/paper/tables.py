@@ -35,7 +35,7 @@ def summarise(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def criteria(table: pd.DataFrame, rows: str) -> pd.DataFrame:
-    """The paper's five criteria for each experiment and method, on `training` or `held_out` rows."""
+    """The paper's five criteria by experiment and method, on `training` or `held_out` rows."""
     runs = labelled(table[table.method.isin(PAPER_METHODS)])
     groups = runs.groupby(["experiment", "method"], sort=False)
     correlations = groups[rows]

@@ -114,6 +114,21 @@ def test_a_changed_grammar_or_file_is_run_again(tmp_path):
     assert [made(LETTERS + " | c", "1"), made(LETTERS, "2")] == [1, 1]
 
 
+def test_a_regression_resumes_until_its_data_changes(tmp_path):
+    grammar = ge.Grammar.from_text("<e> ::= (<e>+<e>) | <e>*<e> | x0 | x1 | c")
+    X = np.random.default_rng(0).random((20, 2))
+
+    def run(problem):
+        study = ge.Study({"own": {"grammar": grammar, "fitness": problem}}, "whge", SMALL, 1)
+        return study.run(tmp_path / "s.sqlite", workers=1)
+
+    problem = ge.Regression(X, X[:, 0])
+    assert run(problem).runs.test.isna().all()
+    assert [run(same).made for same in (problem, ge.Regression(X.copy(), X[:, 0]))] == [0, 0]
+    assert run(ge.Regression(X, X[:, 1])).made == 1
+    assert run(ge.Regression(X, X[:, 0], test=(X, X[:, 1]))).runs.test.item() > 0
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
