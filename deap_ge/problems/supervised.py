@@ -84,7 +84,7 @@ class Supervised(Problem):
     def evaluate(self, phenotypes: Derivations | Programs) -> FloatArray:
         losses = np.empty((len(phenotypes), 1))
         with np.errstate(all="ignore"):
-            for rows, values in self._values(self._tuned(phenotypes)):
+            for rows, values in self._values(self.tuned(phenotypes)):
                 losses[rows, 0] = self._losses(values, self.y)
         return losses
 
@@ -93,7 +93,7 @@ class Supervised(Problem):
         errors = np.empty((len(phenotypes), self.n_cases))
         edges = np.arange(self.n_cases + 1) * len(self.y) // self.n_cases
         with np.errstate(all="ignore"):
-            for rows, values in self._values(self._tuned(phenotypes)):
+            for rows, values in self._values(self.tuned(phenotypes)):
                 by_row = self._row_errors(values)
                 if len(self.y) > self.n_cases:
                     by_row = np.add.reduceat(by_row, edges[:-1], axis=1) / np.diff(edges)
@@ -123,13 +123,22 @@ class Supervised(Problem):
         if phenotype is None:
             return None
         with np.errstate(all="ignore"):
-            programs = self._tuned(phenotype.as_batch())
+            programs = self.tuned(phenotype.as_batch())
         program = self._weighted(programs) if self.scaling else programs[0]
         return None if program is None else self._finished(program)
 
     def lower(self, phenotypes: Derivations | Programs) -> Programs:
         """The programs of a batch as they are written, with nothing fitted."""
         return phenotypes if isinstance(phenotypes, Programs) else self._lowering.lower(phenotypes)
+
+    def tuned(self, phenotypes: Derivations | Programs) -> Programs:
+        """The programs of a batch with their constants fitted, but not yet scaled."""
+        programs, least = self.lower(phenotypes), WRITTEN if self.fit_numbers else FREE
+        may_fit = isinstance(phenotypes, Programs) or self._lowering.may_fit(phenotypes.grammar)
+        if not ((may_fit or self.fit_numbers) and self.steps and has_constants(programs, least)):
+            return programs
+        target = self._smooth_target()
+        return fit_constants(programs, self._smooth_values, target, least, self.steps)
 
     def check(self, representation: Representation) -> None:
         if isinstance(representation, Mapper):
@@ -209,14 +218,6 @@ class Supervised(Problem):
         finite = np.isfinite(values).all(axis=(1, 2))
         pairs = zip(values, finite, strict=True)
         return np.array([self._own_loss(loss, each, y) if ok else np.nan for each, ok in pairs])
-
-    def _tuned(self, phenotypes: Derivations | Programs) -> Programs:
-        programs, least = self.lower(phenotypes), WRITTEN if self.fit_numbers else FREE
-        may_fit = isinstance(phenotypes, Programs) or self._lowering.may_fit(phenotypes.grammar)
-        if not ((may_fit or self.fit_numbers) and self.steps and has_constants(programs, least)):
-            return programs
-        target = self._smooth_target()
-        return fit_constants(programs, self._smooth_values, target, least, self.steps)
 
     def _smooth_values(self, programs: Programs) -> FloatArray:
         return np.concatenate([self._smooth(values) for _, values in self._values(programs)])

@@ -1,0 +1,102 @@
+"""Description length: what it takes to state a formula, and then the data given the formula."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+
+import numpy as np
+
+from ..contracts import Problem, Representation
+from ..grammar import Derivations, Grammar, Phenotype
+from ..kernels import FloatArray
+from ..problems.constants import count_constants
+from ..problems.supervised import Supervised
+from ..problems.terms import split
+from ..programs import Program
+from ..programs.infix import FREE, WRITTEN
+
+
+class DescriptionLength(Problem):
+    """A fitness, in nats, that lets a formula grow only while the data pay for it.
+
+    A choice among k options costs log k, and a fitted number ½ log n on n rows.
+
+    Args:
+        problem: Fits the formulas and gives their loss.
+        surprise: Turns that loss into the negative log-likelihood of one row.
+        parsimony: What the formula's own length is multiplied by.
+        max_size: A formula with more items, as it is written, is invalid.
+        outputs: How many weights scaling gives each term.
+    """
+
+    def __init__(
+        self,
+        problem: Supervised,
+        surprise: Callable[[FloatArray], FloatArray],
+        parsimony: float,
+        max_size: int,
+        outputs: int,
+    ) -> None:
+        self.problem, self.surprise, self.outputs = problem, surprise, outputs
+        self.parsimony, self.max_size = parsimony, max_size
+
+    @property
+    def number_cost(self) -> float:
+        """What one fitted number adds to the fitness."""
+        return self.parsimony * math.log(len(self.problem.y)) / 2
+
+    def misfit(self, losses: FloatArray) -> FloatArray:
+        """The length of the data, given formulas with these losses."""
+        return len(self.problem.y) * self.surprise(losses)
+
+    def evaluate(self, phenotypes: Derivations) -> FloatArray:
+        programs = self.problem.lower(phenotypes)
+        rows = np.flatnonzero(programs.valid & (programs.sizes <= self.max_size))
+        programs = programs.take(rows)
+        numbers = count_constants(programs, FREE)
+        if self.problem.scaling == "terms":
+            numbers += self.outputs * np.diff(split(programs).firsts)
+        lengths = np.full((len(phenotypes), 1), np.nan)
+        lengths[rows, 0] = (
+            self.misfit(self.problem.evaluate(programs)[:, 0])
+            + self.parsimony * choice_lengths(phenotypes)[rows]
+            + self.number_cost * numbers
+        )
+        return lengths
+
+    def ranked(
+        self, phenotypes: Derivations, tuner: Supervised | None
+    ) -> Iterator[tuple[Phenotype | None, Program | None]]:
+        """Phenotypes with their programs, shortest description first.
+
+        With a `tuner` that fits their written numbers, each comes a second time: with those
+        numbers fitted, and paid for.
+        """
+        programs, lengths = self.problem.tuned(phenotypes), self.evaluate(phenotypes)[:, 0]
+        if tuner is not None:
+            tuned = tuner.tuned(programs)
+            before, after = (self.misfit(self.problem.evaluate(p)[:, 0]) for p in (programs, tuned))
+            extra = count_constants(programs, WRITTEN) - count_constants(programs, FREE)
+            with np.errstate(invalid="ignore"):
+                lengths = np.append(lengths, lengths - before + after + self.number_cost * extra)
+            programs = programs.join(tuned)
+        for row in np.argsort(lengths, kind="stable")[: np.isfinite(lengths).sum()].tolist():
+            yield phenotypes[row % len(phenotypes)], programs[row]
+
+    def check(self, representation: Representation) -> None:
+        self.problem.check(representation)
+
+
+def choice_lengths(phenotypes: Derivations) -> FloatArray:
+    """The nats that it takes to name each choice in each derivation."""
+    nodes = phenotypes.nodes
+    costs = _option_costs(phenotypes.grammar).take(np.maximum(nodes.values, -1))
+    totals = np.concatenate([[0], costs.cumsum()])
+    return np.asarray(np.diff(totals[nodes.offsets]) / 1000)
+
+
+@lru_cache(maxsize=16)
+def _option_costs(grammar: Grammar) -> FloatArray:
+    """In whole thousandths, so that a sum is the same in any batch. The last is a terminal's 0."""
+    counts = np.diff(grammar.tables.first_option)[grammar.tables.option_rule]
+    return np.append(np.rint(1000 * np.log(counts)), 0).astype(np.int64)
