@@ -181,6 +181,8 @@ def _as_they_finish(
 
 
 def _outcome(future: Future[Success | Failure]) -> Success | Failure:
+    if future.cancelled():
+        return Failure("the run was cancelled: its executor or scheduler has gone", "")
     try:
         return future.result()
     except Exception as error:
