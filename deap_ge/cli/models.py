@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from ..files import write_whole
 from .output import Out, check_out, with_columns
 from .table_options import ReadTable, reads_tables
 
@@ -43,4 +44,4 @@ def export_command(
     if out is None:
         print(source)
     else:
-        out.write_text(source + "\n", encoding="utf-8")
+        write_whole(out, f"{source}\n".encode())

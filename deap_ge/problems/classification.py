@@ -12,7 +12,7 @@ from ..programs import Builder, Program
 from .scaling import Aim
 from .supervised import Supervised
 
-MAX_CLASSES = 1000
+MAX_CLASSES = 256
 
 
 def probabilities(scores: FloatArray) -> FloatArray:

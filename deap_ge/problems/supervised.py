@@ -3,7 +3,6 @@
 import hashlib
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
@@ -70,6 +69,7 @@ class Supervised(Problem):
         self.columns = examples.column_names(names, table.shape[1])
         self._inputs = Columns(table, dtype)
         self.y = self._learn_targets(examples.answers("y", y, len(table)))
+        self._scaling_aim = self._aim()
         self.n_cases = min(len(table), MAX_CASES)
         self._test = None if test is None else self._test_set(test, examples.frame_names(X))
         self.has_test = test is not None
@@ -196,10 +196,6 @@ class Supervised(Problem):
     def _contrast(self, fitted: FloatArray) -> FloatArray:
         """Turn what scaling gives on axis 1 into the outputs that are judged."""
         return fitted
-
-    @cached_property
-    def _scaling_aim(self) -> Aim:
-        return self._aim()
 
     def _test_set(self, test: Any, names: tuple[str, ...] | None) -> tuple[Columns, NDArray[Any]]:
         if not isinstance(test, tuple | list) or len(test) != 2:

@@ -20,7 +20,8 @@ MALFORMED, NUMBER, END = 0, 1, 2
 
 _TAB, _NEWLINE, _SPACE, _QUOTE, _APOSTROPHE, _BACKSLASH = map(ord, "\t\n \"'\\")
 _OPEN, _CLOSE, _OPEN_SQUARE, _CLOSE_SQUARE = map(ord, "()[]")
-_STAR, _SLASH, _EQUALS, _PLUS, _MINUS, _DOT, _UNDERSCORE = map(ord, "*/=+-._")
+_STAR, _SLASH, _PLUS, _MINUS, _DOT, _UNDERSCORE = map(ord, "*/+-._")
+_LESS, _GREATER, _EQUALS, _BANG = map(ord, "<>=!")
 _ZERO, _A, _E, _Z = map(ord, "0aez")
 _LOWER_CASE = 0x20
 
@@ -152,7 +153,8 @@ def _subscript(text: IntArray, start: int, end: int, key: int) -> tuple[int, int
 @helper
 def _sign(text: IntArray, at: int, end: int) -> tuple[int, int]:
     first, second = _peek(text, at, end), _peek(text, at + 1, end)
-    if second == _EQUALS or (second == first and first in (_STAR, _SLASH)):
+    compares = second == _EQUALS and first in (_LESS, _GREATER, _EQUALS, _BANG)
+    if compares or (second == first and first in (_STAR, _SLASH)):
         return _hashed(_hashed(0, first), second), at + 2
     return _hashed(0, first), at + 1
 

@@ -1,0 +1,62 @@
+"""`deap-ge fit`, `predict` and `export`."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+import deap_ge as ge
+from deap_ge.cli.main import app
+
+
+@pytest.fixture(autouse=True)
+def table(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    a, b = np.random.default_rng(0).integers(1, 50, (2, 40)) / 4
+    frame = pd.DataFrame({"width (m)": a, "depth": b, "area": a * b})
+    frame["shape"] = np.where(a > b, "wide", "deep")
+    frame.to_csv("plots.csv", index=False, sep=";", decimal=",")
+    return frame
+
+
+def run(line):
+    return CliRunner().invoke(app, line.split(), catch_exceptions=False).stdout
+
+
+def test_fit_predict_and_export(table):
+    shown = run("fit plots.csv --target area --evaluations 2000 --out m.json --test plots.csv")
+    assert "test      R² 1.0000 on 40 rows" in shown
+    predicted = pd.read_csv(io.StringIO(run("predict m.json plots.csv")))
+    assert list(predicted) == [*table, "prediction"]
+    np.testing.assert_allclose(predicted["prediction"], table["area"])
+    assert "double predict(" in run("export m.json --to c")
+
+
+def test_words_are_classes(table):
+    shown = run("fit plots.csv --target shape --columns 1,depth --evaluations 2000 --out m.json")
+    assert "inputs    width (m), depth\nclasses   deep, wide" in shown
+    predicted = pd.read_csv(io.StringIO(run("predict m.json plots.csv")))
+    assert (predicted["prediction"] == table["shape"]).mean() > 0.9
+
+
+def test_a_grammar_of_ones_own(tmp_path):
+    (tmp_path / "g.bnf").write_text("<e> ::= depth*x[<i>]\n<i> ::= GE_RANGE:dataset_n_vars")
+    options = "--grammar g.bnf --scaling none --mapper ge --set bits=64 --evaluations 200"
+    assert "formula   depth * x['width (m)']\n" in run(f"fit plots.csv --target area {options}")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--target volume", "no column 'volume'"),
+        ("--target shape --regress", "'(wide|deep)' is not a number"),
+        ("--target area --classify", "continuous"),
+        ("--target area --out plots.csv", "would overwrite"),
+        ("--target area --scaling some", "unknown scaling"),
+    ],
+)
+def test_bad_options(options, message):
+    with pytest.raises(ge.InputError, match=message):
+        run(f"fit plots.csv {options}")
