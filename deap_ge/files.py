@@ -10,10 +10,17 @@ __all__ = ["write_whole"]
 
 def write_whole(path: str | os.PathLike[str], content: bytes) -> None:
     """Write all of it or none: after a kill or a full disk, a file that was there is as it was."""
-    if Path(path).exists() and not Path(path).is_file():  # a pipe or a device cannot be replaced
-        Path(path).write_bytes(content)
-        return
-    target = Path(path).resolve()
+    target = Path(path)
+    try:
+        if target.exists() and not target.is_file():  # a pipe or a device cannot be replaced
+            target.write_bytes(content)
+        else:
+            _replace(target.resolve(), content)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
+
+
+def _replace(target: Path, content: bytes) -> None:
     draft = target.with_name(f"{target.name}.{os.getpid()}.part")
     try:
         with draft.open("wb") as file:
@@ -21,8 +28,5 @@ def write_whole(path: str | os.PathLike[str], content: bytes) -> None:
             file.flush()
             os.fsync(file.fileno())  # or a power cut could leave the new name on an empty file
         draft.replace(target)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
     finally:
-        if draft.exists():
-            draft.unlink()
+        draft.unlink(missing_ok=True)

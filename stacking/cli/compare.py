@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from deap_ge.cli import ReadTable, reads_tables
+from deap_ge.cli import ReadTable, WorkersOption, check_out, listed, reads_tables
 from deap_ge.errors import InputError
 
 from . import options
-from .options import check_out, listed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,7 +41,7 @@ def compare_command(
     population: options.Population = None,
     generations: options.Generations = None,
     seed: options.Seed = 0,
-    workers: Annotated[int | None, typer.Option(help="Processes.  [default: one a core]")] = None,
+    workers: WorkersOption = None,
     out: Annotated[Path | None, typer.Option(help="Also save the table, as CSV.")] = None,
     data_dir: options.DataDir = None,
 ) -> None:

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from deap_ge.cli import ReadTable, reads_tables
+from deap_ge.cli import ReadTable, check_out, listed, reads_tables
+from deap_ge.errors import InputError
 
 from . import options
-from .options import check_out, listed
 
 
 @reads_tables
@@ -30,6 +30,7 @@ def fit_command(
 ) -> None:
     """Find a formula over the scores that follows the ratings."""
     from ..evaluation import correlation
+    from ..evaluation.folds import FEWEST_ROWS
     from .inputs import open_data
     from .methods import make_methods
 
@@ -39,6 +40,8 @@ def fit_command(
     stacker = make_methods([method], always, **settings)[method]
     source = open_data(data, read, data_dir, [target, *listed(columns)])
     X, y = source.examples(target, listed(columns))
+    if len(y) < FEWEST_ROWS:
+        raise InputError(f"a correlation needs {FEWEST_ROWS} rows, and {data} has {len(y)}")
     stacker.fit(X, y)
     if out is not None:
         stacker.model_.save(out)

@@ -91,11 +91,3 @@ def open_data(
     if not Path(data).exists():
         raise InputError(f"{data} is neither a file nor a data set ({', '.join(DATASETS)})")
     return FileData(data, read, [name for name in expect if name])
-
-
-def with_columns(rows: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
-    """The rows that got new columns, with those at the end."""
-    clash = [name for name in rows if name.casefold() in map(str.casefold, new)]
-    if clash:
-        raise InputError(f"the table already has a column {clash[0]!r}; rename or remove it")
-    return rows.loc[new.index].join(new)

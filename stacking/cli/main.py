@@ -1,10 +1,10 @@
 """The entry point of `gp-stack`."""
 
-from deap_ge.cli import new_app, run_app
+from deap_ge.cli import export_command, new_app, run_app
 
 from .compare import compare_command
 from .fit import fit_command
-from .models import export_command, predict_command
+from .predict import predict_command
 from .reproduce import reproduce_command
 from .score import score_command
 

@@ -5,8 +5,6 @@ from typing import Annotated
 
 import typer
 
-from deap_ge.errors import InputError
-
 Data = Annotated[
     str,
     typer.Argument(
@@ -35,23 +33,3 @@ Generations = Annotated[int | None, typer.Option(help="Generations after the fir
 Seed = Annotated[
     int, typer.Option(min=0, max=2**32 - 1, help="The same seed gives the same result.")
 ]
-Out = Annotated[Path | None, typer.Option(help="The file to write.  [default: standard output]")]
-
-
-def listed(names: str | None) -> list[str]:
-    """The names in an option's value, which has commas between them."""
-    return [name.strip() for name in (names or "").split(",") if name.strip()]
-
-
-def check_out(out: Path | None, *inputs: str | Path | None) -> None:
-    """Refuse, before the work is done, a file that cannot be written or that is an input."""
-    if out is None:
-        return
-    if out.is_dir():
-        raise InputError(f"--out must name a file, and {out} is a folder")
-    if not out.parent.is_dir():
-        raise InputError(f"cannot write {out}: there is no folder {out.parent}")
-    if out.suffix.lower() == ".xlsx":
-        raise InputError(f"cannot write {out}: the output is text, not a workbook")
-    if out.is_file() and any(p and Path(p).is_file() and out.samefile(p) for p in inputs):
-        raise InputError(f"--out would overwrite {out}, which this command reads")

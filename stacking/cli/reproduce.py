@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
-from deap_ge.cli import SchedulerOption, WorkersOption
+from deap_ge.cli import SchedulerOption, WorkersOption, listed
 from deap_ge.errors import InputError
 
-from .options import DataDir, listed
+from .options import DataDir
 
 
 def reproduce_command(

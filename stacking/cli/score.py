@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
-from deap_ge.cli import ReadTable, reads_tables
+from deap_ge.cli import Out, ReadTable, check_out, listed, reads_tables, with_columns
 from deap_ge.errors import InputError
 
-from .options import Data, DataDir, Out, Texts, check_out, listed
+from .options import Data, DataDir, Texts
 
 _DECIMALS = 6  # all that an embedding's single precision holds
 
@@ -43,7 +43,7 @@ def score_command(
     from deap_ge.tables import write_table
 
     from ..measures import make_measures
-    from .inputs import open_data, with_columns
+    from .inputs import open_data
 
     check_out(out, data, fit_on)
     source = open_data(data, read, data_dir, listed(texts))

@@ -145,6 +145,7 @@ def test_compare_on_a_test_file_and_with_texts_held_out(run):
         ("fit table.csv --out table.csv", "would overwrite"),
         ("fit table.csv --out nowhere/model.json", "no folder nowhere"),
         ("fit flat.csv", "ratings"),
+        ("fit table.csv --footer 28", "needs 3 rows"),
         ("compare flat.csv", "every rating is 1"),
         ("compare table.csv --folds 11", "at least 33 rows"),
         ("compare table.csv --test table.csv --folds 3", "takes the place of"),
