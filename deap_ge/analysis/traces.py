@@ -43,25 +43,26 @@ class Trace:
     notes: list[str]
     ending: str
 
-    def table(self) -> list[str]:
-        """The headings and rows as aligned lines, with `«` and `»` around what stands out."""
-        if not self.rows:
-            return []
-        columns = []
-        for heading, *cells in zip(self.columns, *self.rows, strict=True):
-            texts = [str(heading), *map(str, cells)]
-            width, pad = max(map(len, texts)), str.rjust if _numeric(cells) else str.ljust
-            columns.append([pad(text, width) for text in texts])
-        return ["  ".join(line).rstrip() for line in zip(*columns, strict=True)]
+    def lines(self, quoted: bool = False) -> list[Marked]:
+        """The title, the aligned table and the ending. If `quoted`, marks hold their « and »."""
+        rows = [[_marked(cell, quoted) for cell in row] for row in (self.columns, *self.rows)]
+        widths = [max(len("".join(cell)) for cell in column) for column in zip(*rows, strict=True)]
+        table = [_line(row, widths, self._numeric) for row in rows] if self.rows else []
+        head, foot = (list(map(Marked, text.split("\n"))) for text in (self.title, self.ending))
+        return [*head, Marked(""), *table, *[Marked("")] * bool(table), *foot]
+
+    @property
+    def _numeric(self) -> list[bool]:
+        return [any(isinstance(c, int) for c in column) for column in zip(*self.rows, strict=True)]
 
     def __str__(self) -> str:
-        return "\n".join([self.title, "", *self.table(), *[""] * bool(self.rows), self.ending])
+        return "\n".join("".join(line) for line in self.lines(quoted=True))
 
     def __repr__(self) -> str:
         return str(self)
 
     def _repr_html_(self) -> str:
-        right = [_numeric(list(cells)) for cells in zip(*self.rows, strict=True)]
+        right = self._numeric
         rows = "".join(
             f"<tr>{''.join(map(_html_cell, [tag] * len(row), row, right))}</tr>"
             for tag, row in [("th", self.columns), *(("td", row) for row in self.rows)]
@@ -71,12 +72,25 @@ class Trace:
         return f"<div><pre>{html.escape(self.title)}</pre>{table}{ending}</div>"
 
 
-def _numeric(cells: list[Cell]) -> bool:
-    return any(isinstance(cell, int) for cell in cells)
+def _marked(cell: Cell, quoted: bool = False) -> Marked:
+    if not isinstance(cell, Marked):
+        return Marked(str(cell))
+    return cell._replace(mark=f"«{cell.mark}»") if quoted and cell.mark else cell
+
+
+def _line(cells: list[Marked], widths: list[int], right: list[bool]) -> Marked:
+    before = mark = text = ""
+    for cell, width, flush_right in zip(cells, widths, right, strict=True):
+        padding = " " * (width - len("".join(cell)))
+        text += padding * flush_right + cell.before
+        if cell.mark:
+            before, mark, text = text, cell.mark, ""
+        text += cell.after + padding * (not flush_right) + "  "
+    return Marked(before, mark, text.rstrip())
 
 
 def _html_cell(tag: str, cell: Cell, right: bool) -> str:
-    before, mark, after = map(html.escape, cell if isinstance(cell, Marked) else Marked(str(cell)))
+    before, mark, after = map(html.escape, _marked(cell))
     text = f"{before}<mark>{mark}</mark>{after}" if mark else before + after
     style = f"text-align:{'right' if right else 'left'};white-space:pre;padding:1px 8px"
     return f'<{tag} style="{style}">{text}</{tag}>'

@@ -101,7 +101,7 @@ def _pige_steps(tree: Derivation, codons: list[int], split_pairs: bool) -> _Step
 
 def _sge_steps(tree: Derivation, mapper: SGE, codons: list[int]) -> _Steps:
     numbers = {(gene.symbol, gene.level): number for number, gene in enumerate(mapper.genes)}
-    steps = _Steps(("gene", "symbol", "level", "i", "codon", "phenotype"), [], {})
+    steps = _Steps(("gene", "symbol", "level", "i", "codon", "choice", "phenotype"), [], {})
     ancestors: list[str] = []
     reads: Counter[int] = Counter()
     for node, _, _, form in tree.replay():
@@ -110,7 +110,8 @@ def _sge_steps(tree: Derivation, mapper: SGE, codons: list[int]) -> _Steps:
         ancestors.append(symbol)
         gene = numbers[symbol, level]
         codon = codons[mapper.gene_starts[gene] + reads[gene]]
-        steps.rows.append((gene, tree.texts[node], level, reads[gene], codon, form))
+        choice = tree.choices[node]  # the codon counts only the options left at this level
+        steps.rows.append((gene, tree.texts[node], level, reads[gene], codon, choice, form))
         steps.notes[node] = f"g{gene}[{reads[gene]}]={codon}"
         reads[gene] += 1
     return steps

@@ -1,7 +1,5 @@
 """Pictures of derivation trees and of traces."""
 
-import re
-
 from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties
 from matplotlib.patches import PathPatch, Rectangle
@@ -64,22 +62,23 @@ def draw_trace(trace: Trace, ax: Axes | None = None) -> Axes:
 
 def draw_steps(trace: Trace, ax: Axes | None = None) -> Axes:
     """Draw a trace's table, as Figs. 2 to 5 of the WHGE paper do. It may have 200 lines."""
-    lines = str(trace).split("\n")
+    lines = trace.lines()
     if len(lines) > MOST_LINES:
         raise InputError(f"a picture holds {MOST_LINES} lines, not {len(lines):,}: print the trace")
-    width, height = max(map(len, lines)) * _CHARACTER, len(lines) * _LINE
+    width, height = max(len("".join(line)) for line in lines) * _CHARACTER, len(lines) * _LINE
     ax = styled_axes(ax, (width * _INCHES + 0.2, height * _INCHES + 0.2))
     ax.set(xlim=(0, width), ylim=(1 - height, 1), aspect="equal")
     ax.set_axis_off()
     heading = trace.title.count("\n") + 2 if trace.rows else -1
-    for number, line in enumerate(lines):
-        baseline = -number * _LINE
-        for mark in re.finditer("«.*?»", line):
-            corner = mark.start() * _CHARACTER, baseline - 0.3
-            ax.add_artist(Rectangle(corner, len(mark[0]) * _CHARACTER, 1.25, color=_MARK, lw=0))
+    for number, (before, mark, after) in enumerate(lines):
+        baseline, line = -number * _LINE, before + mark + after
+        if mark:
+            corner = len(before) * _CHARACTER, baseline - 0.3
+            ax.add_artist(Rectangle(corner, len(mark) * _CHARACTER, 1.25, color=_MARK, lw=0))
         if line.strip():
             # As outlines, the letters keep their columns at any size.
-            font = FontProperties("DejaVu Sans Mono", weight="bold" if number == heading else None)
+            weight = "bold" if number == heading else "normal"
+            font = FontProperties(family="DejaVu Sans Mono", weight=weight)
             letters = TextPath((0, baseline), line.replace("$", r"\$"), size=1, prop=font)
             ax.add_artist(PathPatch(letters, color="black", linewidth=0))
     return ax

@@ -10,13 +10,13 @@ from matplotlib.collections import LineCollection
 from matplotlib.text import Text
 
 from ..errors import InputError
-from ..kernels import FloatArray
+from ..kernels import FloatArray, IntArray
 from .style import styled_axes
 
 MOST_NODES = 2_000
 
 # Lengths are in ems of a fixed-width font, so the layout knows how wide each label is.
-_CHARACTER, _LINE, _PADDING, _GAP, _EDGE = 0.61, 1.2, 0.3, 0.6, 1.6
+_CHARACTER, _LINE, _PADDING, _GAP, _EDGE = 0.61, 1.2, 0.3, 0.6, 2.0
 _POINTS = 9
 _LARGEST_INCHES = 30
 
@@ -43,18 +43,20 @@ def draw_tree(
     children = _children(arities)
     lines = [label.split("\n") for label in labels]
     widths = np.array([max(map(len, own)) * _CHARACTER + 2 * _PADDING + _GAP for own in lines])
-    row = max(map(len, lines)) * _LINE + 2 * _PADDING + _EDGE
+    heights = np.array([len(own) * _LINE + _PADDING for own in lines])
     x, depth = tidy_layout(children, widths)
-    left, right, height = (x - widths / 2).min(), (x + widths / 2).max(), (depth.max() + 1) * row
+    # Edges run only between the rows, so that none passes behind a taller neighbour.
+    rows = np.zeros(depth.max() + 1)
+    np.maximum.at(rows, depth, heights + _EDGE)
+    y = (rows.cumsum() - rows)[depth]
+    left, right, height = (x - widths / 2).min(), (x + widths / 2).max(), rows.sum()
 
     inches = min(_POINTS / 72, _LARGEST_INCHES / max(right - left, height))
     ax = styled_axes(ax, ((right - left) * inches + 0.3, height * inches + 0.3))
-    ax.set(xlim=(left, right), ylim=(height - row / 2, -row / 2))
+    ax.set(xlim=(left, right), ylim=(height - _EDGE / 2, -_EDGE / 2))
     ax.set_axis_off()
-    y = depth * row
-    reach = np.array([len(own) * _LINE / 2 for own in lines])
     edges = [
-        [(x[parent], y[parent] + reach[parent]), (x[child], y[child] - reach[child])]
+        [(x[parent], y[parent]), (x[parent], y[child] - _EDGE), (x[child], y[child] - _PADDING)]
         for parent, own in enumerate(children)
         for child in own
     ]
@@ -65,9 +67,9 @@ def draw_tree(
     return ax
 
 
-def tidy_layout(children: list[list[int]], widths: FloatArray) -> tuple[FloatArray, FloatArray]:
+def tidy_layout(children: list[list[int]], widths: FloatArray) -> tuple[FloatArray, IntArray]:
     """Each node's centre and depth, with subtrees pushed as close as their outlines allow."""
-    x, depth = np.zeros(len(widths)), np.zeros(len(widths))
+    x, depth = np.zeros(len(widths)), np.zeros(len(widths), int)
     outlines: dict[int, FloatArray] = {}  # a subtree's left and right edge at each of its levels
     for node in reversed(range(len(widths))):
         own, below = children[node], np.empty((0, 2))
@@ -105,7 +107,7 @@ class _Label(Text):
 
     def __init__(self, x: float, y: float, text: str, fill: str) -> None:
         box: dict[str, Any] = {"boxstyle": f"round,pad={_PADDING}", "linewidth": 0.6}
-        super().__init__(x, y, text, ha="center", va="center", family="DejaVu Sans Mono")
+        super().__init__(x, y, text, ha="center", va="top", family="DejaVu Sans Mono")
         self.set(parse_math=False, in_layout=False, bbox=box | {"fc": fill, "ec": "0.4"})
 
     def draw(self, renderer: RendererBase) -> None:
