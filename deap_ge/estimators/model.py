@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..errors import InputError, require_choice
-from ..kernels import FloatArray
+from ..kernels import FloatArray, IntArray
 from ..programs import LANGUAGES, Builder, Columns, Program
 from ..programs.export.latex import to_latex
 from ..programs.export.predictor import Label, Predictor
@@ -101,7 +101,8 @@ class Model:
             return scores
         if scores.ndim == 1:
             return np.array(self.classes).take(scores > self.threshold)
-        return np.array(self.classes).take(np.where(np.isnan(scores), -np.inf, scores).argmax(1))
+        winners: IntArray = np.where(np.isnan(scores), -np.inf, scores).argmax(axis=1)
+        return np.array(self.classes)[winners]
 
     def export(self, language: str = "python") -> str:
         """Source that computes what `predict` does: python, c, java, latex or sympy."""
@@ -186,7 +187,8 @@ class Model:
 
 
 def _number(what: str, value: Any) -> float:
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not abs(value) <= _LARGEST:
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if not is_number or not -_LARGEST <= value <= _LARGEST:
         raise InputError(f"{what} must be a finite number, not {value!r}")
     return float(value)
 

@@ -4,7 +4,6 @@ from .export.languages import LANGUAGES as LANGUAGES
 from .instructions import ARITY as ARITY
 from .instructions import INSTRUCTION as INSTRUCTION
 from .instructions import Function as Function
-from .instructions import Op as Op
 from .instructions import emit as emit
 from .instructions import remove_dead_code as remove_dead_code
 from .prefix import lower_prefix as lower_prefix
@@ -13,5 +12,6 @@ from .program import Program as Program
 from .program import Programs as Programs
 from .reader import InfixReader as InfixReader
 from .table import OPERATORS as OPERATORS
+from .table import Op as Op
 from .table import Operator as Operator
 from .table import operator_named as operator_named

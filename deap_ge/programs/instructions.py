@@ -2,7 +2,8 @@
 
 An instruction's `a`, `b` and `c` are the places of its operands, which come earlier in the same
 program. An `INPUT` reads column `a`; a `CONSTANT` is `value`; a `CALL1`, `CALL2` or `CALL3` calls
-the user's function number `value`. Fields that an instruction does not use are ignored.
+the user's function number `value`. Fields that an instruction does not use are ignored, but a
+`CONSTANT`'s `a` is always kept: the infix reader marks there which numbers may be fitted.
 
 A program's output is its last instruction. A program with several outputs ends instead in one
 `OUTPUT` for each, whose `a` is the place of the result. An invalid program has no instructions.
@@ -23,6 +24,7 @@ INSTRUCTION = np.dtype(
     [("op", "i4"), ("a", "i4"), ("b", "i4"), ("c", "i4"), ("value", "f8")], align=True
 )
 Code: TypeAlias = NDArray[Any]
+Whole: TypeAlias = int | np.integer[Any]
 
 CALLS = (Op.CALL1, Op.CALL2, Op.CALL3)
 _OTHER_ARITIES = {Op.INPUT: 0, Op.CONSTANT: 0, Op.OUTPUT: 1, Op.CALL1: 1, Op.CALL2: 2, Op.CALL3: 3}
@@ -56,7 +58,7 @@ class Function:
 
 
 @helper
-def emit(code: Code, at: int, op: int, a: int, b: int, c: int, value: float) -> None:
+def emit(code: Code, at: Whole, op: Whole, a: int, b: int, c: int, value: float) -> None:
     """Write one instruction, from inside a kernel."""
     instruction = code[at]
     instruction["op"], instruction["value"] = op, value
@@ -72,7 +74,7 @@ def operand(instruction: Any, which: int) -> int:
 
 
 @helper
-def counted_from_one(place: int, mask: int) -> np.uint64:
+def counted_from_one(place: int, mask: int) -> Any:
     """An operand's place plus 1; 0 if its mask says that it is unused, and huge if negative."""
     return np.uint64((np.int64(place) & 0xFFFFFFFF) + 1 & mask)
 
@@ -84,7 +86,7 @@ def bits_of(value: float) -> np.int64:
 
 
 @helper
-def detail_of(instruction: Any, reads: Any) -> np.int64:
+def detail_of(instruction: Any, reads: Any) -> Any:
     """An input's column, the bits of a constant or of a function's number, or else 0."""
     return (
         np.int64(instruction["a"] & reads["column"])
@@ -156,7 +158,7 @@ def summarise(code: Code, offsets: IntArray) -> tuple[IntArray, KeyArray]:
 
 
 @helper
-def _summary(code: Code, start: int, stop: int, hashes: KeyArray) -> tuple[int, np.uint64]:
+def _summary(code: Code, start: int, stop: int, hashes: KeyArray) -> tuple[Whole, np.uint64]:
     # An unused operand reads the first hash, which stays 0. A hash's lowest bit marks a leaf.
     one, size = np.uint64(1), np.int64(stop - start == 1)
     for i in range(np.uint64(stop - start)):

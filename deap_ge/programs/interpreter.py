@@ -8,13 +8,18 @@ Numba's cache does not notice a change to the table or to `simd`: run
 `make clean` after one.
 """
 
-import numpy as np
+from typing import TypeAlias
 
-from ..kernels import FloatArray, IntArray, helper, kernel
+import numpy as np
+from numpy.typing import NDArray
+
+from ..kernels import ByteArray, FloatArray, IntArray, helper, kernel
 from .columns import VECTOR_BYTES
-from .instructions import READS, Code, bits_of, counted_from_one, detail_of, longest
+from .instructions import READS, Code, Whole, bits_of, counted_from_one, detail_of, longest
 from .simd.steps import apply, broadcast, copy
 from .table import Op
+
+Ids: TypeAlias = NDArray[np.uint32]
 
 # A register holds one block. A dozen of the longest fit the first-level cache, and they are cut
 # short if all together would not fit the second.
@@ -63,8 +68,8 @@ def _merge(
     outputs: int,
     width: int,
     nodes: Code,
-    slots: IntArray,
-    ids: IntArray,
+    slots: Ids,
+    ids: Ids,
     left: IntArray,
 ) -> tuple[int, int]:
     """List the nodes, and the programs that cannot be run. Returns how many there are of each."""
@@ -91,7 +96,7 @@ def _merge(
 
 @helper
 def _add_nodes(
-    program: Code, body: int, width: int, nodes: Code, count: int, slots: IntArray, ids: IntArray
+    program: Code, body: int, width: int, nodes: Code, count: int, slots: Ids, ids: Ids
 ) -> tuple[int, bool]:
     """Find or add the node of each instruction, and note it in `ids`, counting from 1.
 
@@ -129,13 +134,13 @@ def _add_nodes(
 
 
 @helper
-def _is(node: Code, op: int, a: int, b: int, c: int, detail: int) -> bool:
+def _is(node: Code, op: Whole, a: Whole, b: Whole, c: Whole, detail: Whole) -> bool:
     operands = (node["a"] ^ a) | (node["b"] ^ b) | (node["c"] ^ c)
     return not (node["op"] ^ op) | operands | (node["detail"] ^ detail)
 
 
 @helper
-def _set(node: Code, op: int, a: int, b: int, c: int, detail: int, mask: int) -> None:
+def _set(node: Code, op: Whole, a: Whole, b: Whole, c: Whole, detail: Whole, mask: int) -> None:
     node["op"], node["a"], node["b"], node["c"] = op, a, b, c
     node["detail"], node["mask"], node["register"] = detail, mask, -1
 
@@ -155,7 +160,7 @@ def _assign_registers(nodes: Code, count: int, free: IntArray) -> int:
         if node["register"] >= 0 or node["op"] == Op.OUTPUT:
             for place in (node["a"], node["b"], node["c"]):
                 # Without a branch, which could not be predicted: −1 takes the top register.
-                lacking = np.int64(nodes[place]["register"]) >> 63
+                lacking = nodes[place]["register"] >> 31
                 nodes[place]["register"] ^= lacking & ~free[np.uint64(top)]
                 top += lacking
             lowest = min(lowest, top)
@@ -167,7 +172,7 @@ def _assign_registers(nodes: Code, count: int, free: IntArray) -> int:
 
 @helper
 def _run(
-    out: FloatArray, nodes: Code, count: int, inputs: FloatArray, scratch: IntArray, block: int
+    out: FloatArray, nodes: Code, count: int, inputs: FloatArray, scratch: ByteArray, block: int
 ) -> None:
     registers = (np.int64(scratch.ctypes.data) + VECTOR_BYTES - 1) & -VECTOR_BYTES
     start, end = 0, out.shape[2] * out.itemsize  # all in bytes

@@ -134,8 +134,9 @@ class Programs(Phenotypes):
         functions = list(self.functions)
         codes = [other._renumbered(functions) for other in others]
         joined = type(self)(self.code.join(*codes), functions)
-        if not functions and all(batch._known for batch in (self, *others)):
-            sizes, keys = zip(*(batch._summary() for batch in (self, *others)), strict=True)
+        batches: list[Programs] = [self, *others]
+        if not functions and all(batch._known for batch in batches):
+            sizes, keys = zip(*(batch._summary() for batch in batches), strict=True)
             joined._known = np.concatenate(sizes), np.concatenate(keys)
         return joined
 

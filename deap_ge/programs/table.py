@@ -86,7 +86,7 @@ class Operator:
         c: Its entry for C, from which Java's differs only in the names of `Math`.
         sympy: Its entry for SymPy.
         latex: A template in which `#1` is an operand and `@1` one in brackets if it needs them.
-            If empty, the operator is printed as a named function.
+            Without those marks it is printed as a named function, which any text here defines.
         symbol: Its sign in a readable formula. If empty, it is printed as a call.
     """
 
@@ -134,13 +134,16 @@ _TABLE = (
     # The WHGE paper's protected division, which is also PonyGE2's and GRAPE's.
     Operator(Op.PDIV, 2, lambda a, b: np.where(b == 0, 1, a / b),
              "np.where(b == 0, 1.0, a / b)", "b == 0 ? 1 : a / b",
-             "sp.Piecewise((1, sp.Eq(b, 0)), (a * sp.Pow(b, -1), True))"),
+             "sp.Piecewise((1, sp.Eq(b, 0)), (a * sp.Pow(b, -1), True))",
+             r"\begin{cases} 1 & \text{if } b = 0 \\ a / b & \text{otherwise} \end{cases}"),
     # gplearn's protected division.
     Operator(Op.GDIV, 2, lambda a, b: np.where(np.abs(b) > 0.001, a / b, 1),
              "np.where(np.abs(b) > 0.001, a / b, 1.0)", "fabs(b) > 0.001 ? a / b : 1",
-             "sp.Piecewise((a * sp.Pow(b, -1), sp.Abs(b) > 0.001), (1, True))"),
+             "sp.Piecewise((a * sp.Pow(b, -1), sp.Abs(b) > 0.001), (1, True))",
+             r"\begin{cases} a / b & \text{if } |b| > 0.001 \\ 1 & \text{otherwise} \end{cases}"),
     Operator(Op.AQ, 2, lambda a, b: a / np.sqrt(1 + b * b),
-             "a / np.sqrt(1 + b * b)", "a / sqrt(1 + b * b)", "a / sp.sqrt(1 + b**2)"),
+             "a / np.sqrt(1 + b * b)", "a / sqrt(1 + b * b)", "a / sp.sqrt(1 + b**2)",
+             r"a / \sqrt{1 + b^2}"),
     Operator(Op.INV, 1, np.reciprocal, "np.reciprocal", "1 / a", "1 / a", r"\frac{1}{#1}"),
     Operator(Op.SQUARE, 1, np.square, "np.square", "a * a", "a**2", "{@1}^{2}"),
     _standard(Op.SQRT, np.sqrt, "sqrt", r"\sqrt{#1}"),
@@ -159,7 +162,8 @@ _TABLE = (
     _standard(Op.LOG, np.log, "log"),
     Operator(Op.PLOG, 1, lambda a: np.where(a <= 0, 0, np.log(a)),
              "np.where(a <= 0, 0.0, np.log(a))", "a <= 0 ? 0 : log(a)",
-             "sp.Piecewise((0, a <= 0), (sp.log(a), True))"),
+             "sp.Piecewise((0, a <= 0), (sp.log(a), True))",
+             r"\begin{cases} 0 & \text{if } a \le 0 \\ \log a & \text{otherwise} \end{cases}"),
     _test(Op.LT, np.less, "a < b", "a < b", "@1 < @2", "<"),
     _test(Op.LE, np.less_equal, "a <= b", "a <= b", r"@1 \le @2", "<="),
     _test(Op.GT, np.greater, "a > b", "a > b", "@1 > @2", ">"),
@@ -175,7 +179,8 @@ _TABLE = (
              "sp.Piecewise((b, sp.Ne(a, 0)), (c, True))",
              r"\begin{cases} #2 & \text{if } #1 \\ #3 & \text{otherwise} \end{cases}"),
     Operator(Op.SIGMOID, 1, lambda a: 1 / (1 + np.exp(-a)),
-             "1 / (1 + np.exp(-a))", "1 / (1 + exp(-a))", "1 / (1 + sp.exp(-a))"),
+             "1 / (1 + np.exp(-a))", "1 / (1 + exp(-a))", "1 / (1 + sp.exp(-a))",
+             "1 / (1 + e^{-a})"),
     # Java's pow(1, NaN) and pow(-1, inf) are NaN, where C's and NumPy's are 1.
     Operator(Op.POW, 2, np.power, "np.power", "a == 1 || (a == -1 && isinf(b)) ? 1 : pow(a, b)",
              "sp.Pow", "{@1}^{#2}", "**"),

@@ -212,6 +212,12 @@ def test_latex():
     assert r"\hat{y} &= \min\left(\max\left(y', 0\right), 1\right)" in finished
 
 
+def test_latex_defines_protected_operators():
+    text = Model(single(Op.GDIV), ["p", "q"]).export("latex")
+    assert r"y &= \operatorname{gdiv}\left(\mathrm{p}, \mathrm{q}\right)" in text
+    assert r"\operatorname{gdiv}(a, b) &= \begin{cases} a / b & \text{if } |b| > 0.001" in text
+
+
 def test_latex_is_balanced_and_names_stay_text(cases):
     for model, _ in cases:
         text = re.sub(r"\\[\\{}$%#&_]", "", model.export("latex"))

@@ -200,7 +200,7 @@ def test_the_builder_refuses_misuse(misuse, message):
         misuse(Builder())
 
 
-def test_every_regression_formula_of_the_authors_lowers(shared):
+def test_the_authors_pagie1_formulas_lower(shared):
     with open(shared / "vectors" / "mappings.tsv", encoding="utf-8") as file:
         rows = [row for row in csv.DictReader(file, delimiter="\t") if row["problem"] == "pagie1"]
     texts = [row["tokens"] for row in rows]

@@ -16,6 +16,7 @@ _ESCAPES = {
     "-": r"\text{-}",
     "'": r"\text{'}",
 }
+_MARK = re.compile(r"([#@])(\d)")
 _SIGNS = {Op.ADD, Op.SUB, Op.MUL, Op.NEG, Op.MOD}
 # These need brackets only under a power.
 _STACKED = {Op.DIV, Op.INV, Op.SQUARE, Op.POW, Op.SELECT}
@@ -43,6 +44,7 @@ def to_latex(predictor: Predictor, digits: int | None = None) -> str:
             y = rf"\left({', '.join(labels)}\right)_{{\arg\max_k {y}}}"
     if y != "y":
         steps += [(r"\hat{y}", y)]
+    steps += printer.definitions.items()
     if len(steps) == 1:
         return f"y = {outputs[0]}\n"
     lines = " \\\\\n".join(f"{name} &= {text}" for name, text in steps)
@@ -57,7 +59,7 @@ def _filled(template: str, bare: list[str], bound: list[str]) -> str:
     def operand(mark: re.Match[str]) -> str:
         return (bare if mark[1] == "#" else bound)[int(mark[2]) - 1]
 
-    return re.sub(r"([#@])(\d)", operand, template)
+    return _MARK.sub(operand, template)
 
 
 def _name(text: str) -> str:
@@ -72,6 +74,7 @@ class _LatexPrinter(Printer):
     def __init__(self, columns: Sequence[str], digits: int | None) -> None:
         super().__init__([_name(name) for name in columns])
         self._digits = digits
+        self.definitions: dict[str, str] = {}
 
     def number(self, value: float) -> Text:
         text = repr(value) if self._digits is None else f"{value:.{self._digits}g}"
@@ -82,8 +85,11 @@ class _LatexPrinter(Printer):
         return signed(mantissa.replace("inf", r"\infty").replace("nan", r"\mathrm{NaN}"))
 
     def operation(self, operator: Operator, operands: list[Text]) -> Text:
-        if not operator.latex:
-            return self._call(rf"\operatorname{{{operator.name}}}", operands)
+        if not _MARK.search(operator.latex):
+            name = rf"\operatorname{{{operator.name}}}"
+            if operator.latex:
+                self.definitions[f"{name}({', '.join('abc'[: operator.arity])})"] = operator.latex
+            return self._call(name, operands)
         if operator.code in _SIGNS:
             bound, binding = self.sides(operator.symbol, operands)
         else:

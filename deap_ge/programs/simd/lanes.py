@@ -25,7 +25,7 @@ _FLOAT_INSTRUCTIONS = {
     np.divide: "fdiv",
     np.negative: "fneg",
 }
-_INTEGER_INSTRUCTIONS = {
+_INTEGER_INSTRUCTIONS: dict[np.ufunc, str] = {
     np.add: "add",
     np.subtract: "sub",
     np.left_shift: "shl",
@@ -42,7 +42,7 @@ _INTRINSICS = {
     np.floor: "floor",
     np.ceil: "ceil",
 }
-_COMPARISONS = {
+_COMPARISONS: dict[np.ufunc, str] = {
     np.less: "<",
     np.less_equal: "<=",
     np.greater: ">",
