@@ -58,6 +58,7 @@ from .operators import SwapGenes as SwapGenes
 from .operators import Tournament as Tournament
 from .operators import TwoPointCrossover as TwoPointCrossover
 from .operators import Vary as Vary
+from .operators import VaryAnd as VaryAnd
 from .operators import VaryUntilNew as VaryUntilNew
 from .problems import BENCHMARKS as BENCHMARKS
 from .problems import Classification as Classification

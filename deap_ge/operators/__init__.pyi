@@ -19,3 +19,4 @@ from .survival import MuCommaLambda as MuCommaLambda
 from .survival import MuPlusLambda as MuPlusLambda
 from .tournament import Tournament as Tournament
 from .variation import Vary as Vary
+from .vary_and import VaryAnd as VaryAnd
