@@ -5,6 +5,7 @@ from .estimators import GrammarStacker as GrammarStacker
 from .estimators import LinearGPStacker as LinearGPStacker
 from .estimators import MeanMeasure as MeanMeasure
 from .estimators import RegressionStacker as RegressionStacker
+from .estimators import Stacker as Stacker
 from .estimators import TreeGPStacker as TreeGPStacker
 from .evaluation import compare as compare
 from .fitness import Correlation as Correlation

@@ -9,3 +9,4 @@ from .gp import LinearGPStacker as LinearGPStacker
 from .gp import TreeGPStacker as TreeGPStacker
 from .registry import METHODS as METHODS
 from .registry import make_stacker as make_stacker
+from .stacker import Stacker as Stacker

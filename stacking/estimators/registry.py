@@ -7,8 +7,10 @@ from deap_ge.errors import require_choice
 from .base import BaseStacker
 from .baselines import BestMeasure, MeanMeasure, RegressionStacker
 from .gp import CartesianGPStacker, GrammarStacker, LinearGPStacker, TreeGPStacker
+from .stacker import Stacker
 
 METHODS: dict[str, type[BaseStacker]] = {
+    "stacker": Stacker,
     "tree": TreeGPStacker,
     "linear": LinearGPStacker,
     "cartesian": CartesianGPStacker,

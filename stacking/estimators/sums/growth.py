@@ -21,7 +21,7 @@ from .terms import JOINING_ITEMS, Term
 from .trimming import trimmed
 from .weights import WeightedSum
 
-_PRICE = 1.5
+_PRICE = 2.0
 _LARGEST_TERM = 15
 _FINALISTS = 8
 _SEEDED_MEASURES = 8
