@@ -69,7 +69,7 @@ class ModelEstimator(BaseEstimator):  # type: ignore[misc]
         numbered = [f"x{column}" for column in range(table.shape[1])]
         return TrainingData(
             table,
-            answers.astype(np.float64) if numeric else answers,
+            _as_numbers(answers) if numeric else answers,
             tuple(getattr(self, "feature_names_in_", numbered)),
             name if isinstance(name, str) else None,
         )
@@ -98,3 +98,10 @@ class ModelEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         return {"text/plain": repr(self), "text/html": self._repr_html_()}
+
+
+def _as_numbers(y: NDArray[Any]) -> FloatArray:
+    try:
+        return y.astype(np.float64)
+    except ValueError as error:
+        raise InputError(f"y must hold numbers: {error}") from None

@@ -47,7 +47,7 @@ class EvolvedStacker(BaseStacker):
         operators: Names from the operator table, such as `("add", "mul", "max")`.
         parsimony: The penalty for each item of size, in tournaments and in the final choice.
         patience: Stop after this many generations with no better correlation.
-        seconds: Stop after this much time.
+        seconds: Stop after this much time. The preset's `generations` then does not apply.
         configure: Called with the toolbox before the run, to replace or adjust any alias.
         random_state: The seed.
         n_jobs: How many threads evaluate; −1 for all cores. It does not change the result.
@@ -115,7 +115,7 @@ class EvolvedStacker(BaseStacker):
         result = evolve(
             toolbox,
             **self._sizes(lengths.population),
-            generations=given(self.generations, lengths.generations),
+            generations=given(self.generations, None if self.seconds else lengths.generations),
             seconds=self.seconds,
             target=_PERFECT,
             patience=self.patience,

@@ -20,6 +20,7 @@ METRICS = ("pearson", "spearman")
 
 _NUDGE = 1 - 2.0**-44  # moves the last nine bits of a score
 _MOST_DRIFT = 1e-6
+_WIDEST = 1e100  # beyond it, or below its inverse, squares and slopes leave the range of a float
 
 
 class Correlation(Problem):
@@ -156,6 +157,7 @@ def _checked_ratings(y: ArrayLike, rows: int) -> FloatArray:
         raise InputError(f"the rating in row {np.isfinite(ratings).argmin()} is not finite")
     if np.ptp(ratings) <= NOISE * np.abs(ratings).max():
         raise InputError(f"the ratings are constant ({ratings[0]:g}), so nothing can correlate")
+    _require_moderate("the ratings", float(np.abs(ratings).max()))
     return ratings
 
 
@@ -168,7 +170,15 @@ def _least_magnitude(inputs: FloatArray) -> float:
     varying = np.ptp(inputs, axis=1) > NOISE * magnitudes
     if not varying.any():
         raise InputError("every measure is constant, so nothing can correlate")
+    for column in np.flatnonzero(varying):
+        _require_moderate(f"the scores in column {column}", float(magnitudes[column]))
     return float(magnitudes[varying].min())
+
+
+def _require_moderate(what: str, magnitude: float) -> None:
+    if not 1 / _WIDEST <= magnitude <= _WIDEST:
+        bounds = f"from {1 / _WIDEST:g} to {_WIDEST:g}"
+        raise InputError(f"{what} reach {magnitude:g} in size; rescale them to a size {bounds}")
 
 
 def _ranks(ratings: FloatArray) -> FloatArray:

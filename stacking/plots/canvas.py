@@ -1,7 +1,8 @@
 """Axes on which one unit is one em of a fixed-width font, so that labels never collide."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
 
@@ -15,17 +16,11 @@ _LARGEST_INCHES = 30
 _MARGIN_INCHES = 0.2
 
 
-class Write(Protocol):
-    """`Axes.text`, in the canvas's font."""
-
-    def __call__(self, x: float, y: float, s: str, **style: object) -> object: ...
-
-
 class Canvas(NamedTuple):
     """Axes whose y runs downwards, and how to write on them."""
 
     ax: Axes
-    write: Write
+    write: Callable[..., Any]  # `Axes.text`, in the canvas's font
 
 
 def canvas(ax: Axes | None, width: float, height: float) -> Canvas:
@@ -38,5 +33,9 @@ def canvas(ax: Axes | None, width: float, height: float) -> Canvas:
         inches = min(box.width / width, box.height / height) / ax.figure.dpi
     ax.set(xlim=(0, width), ylim=(height, 0), aspect="equal")
     ax.set_axis_off()
-    font = {"family": "DejaVu Sans Mono", "fontsize": max(1, 72 * inches), "va": "center"}
+    font: dict[str, Any] = {
+        "family": "DejaVu Sans Mono",
+        "fontsize": max(1, 72 * inches),
+        "va": "center",
+    }
     return Canvas(ax, partial(ax.text, parse_math=False, in_layout=False, **font))

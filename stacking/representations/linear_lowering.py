@@ -37,7 +37,7 @@ def effective_statements(
         binary[operator] = -np.int64(ARITY[machine.opcodes[operator]] == 2)
 
     for row in range(len(offsets) - 1):
-        needed, matters, overwritten = 1, 0, 0
+        needed, matters, overwritten = np.int64(1), np.int64(0), np.int64(0)
         for i in range(offsets[row + 1] - 1, offsets[row] - 1, -1):
             statement = statements[np.uint64(i)]
             operator = statement["operator"]
@@ -79,10 +79,10 @@ def _translate(
     """Append a statement. `guard` is the place of the conditions that stand just before it."""
     is_condition = statement["operator"] == machine.condition
     op = machine.opcodes[statement["operator"]]
-    first, size = _read(machine, np.int64(statement["first"]), places, code, size)
+    first, size = _read(machine, statement["first"], places, code, size)
     second = 0
     if ARITY[op] == 2:
-        second, size = _read(machine, np.int64(statement["second"]), places, code, size)
+        second, size = _read(machine, statement["second"], places, code, size)
     result = size
     emit(code, result, op, first, second, 0, 0.0)
     size += 1
@@ -91,7 +91,7 @@ def _translate(
         if is_condition:
             emit(code, size, Op.AND.value, guard, result, 0, 0.0)
         else:
-            kept, size = _read(machine, np.int64(statement["target"]), places, code, size)
+            kept, size = _read(machine, statement["target"], places, code, size)
             emit(code, size, Op.SELECT.value, guard, result, kept, 0.0)
         result, size = size, size + 1
     if is_condition:

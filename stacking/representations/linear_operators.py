@@ -1,15 +1,17 @@
 """Crossover and mutation of register programs, after Brameier and Banzhaf."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from deap_ge.contracts import Crossover, Mutation, Population
 from deap_ge.errors import require_probability
 from deap_ge.kernels import IntArray, Ragged, below, kernel, new_stream, uniform
 
 from .formulas import GENE
-from .linear_statements import STATEMENT, random_statements
+from .linear_statements import random_statements
 from .splicing import Spans, partners, splice, whole_rows
 
 
@@ -44,14 +46,15 @@ class StatementMutation(Mutation):
     def batch(self, parents: Population, rows: IntArray, seed: int) -> Ragged:
         programs, hosts = parents.genotypes, whole_rows(parents.genotypes, rows)
         new = random_statements(self.representation.machine, len(rows), seed ^ 1)
-        old_fields, new_fields = (
-            statements.view(GENE).reshape(-1, len(STATEMENT))
-            for statements in (programs.values, new)
-        )
         rates = float(self.insert), float(self.delete)
-        cuts, grafts = _plan_edits(old_fields, hosts, new_fields, *rates, seed)
+        cuts, grafts = _plan_edits(_fields(programs.values), hosts, _fields(new), *rates, seed)
         donors = Ragged(new, np.arange(len(new) + 1))
         return splice(programs, hosts, cuts, donors, grafts, self.representation.max_length)
+
+
+def _fields(statements: NDArray[Any]) -> NDArray[Any]:
+    """A view with a column for each field."""
+    return statements.view(GENE).reshape(-1, statements.itemsize // GENE().itemsize)
 
 
 @kernel

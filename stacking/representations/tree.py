@@ -80,7 +80,7 @@ class TreeGP(FormulaGP):
         trees = Ragged(np.array(records, INSTRUCTION), offsets)
         whole = self.express(trees).valid
         if not whole.all():
-            names = [node.name for node in individuals[whole.argmin()]]
+            names = [node.name for node in individuals[int(whole.argmin())]]
             raise InputError(f"these nodes are not one whole tree: {names!r:.200}")
         return trees
 

@@ -170,6 +170,8 @@ def test_a_representation_that_does_not_fit_is_refused(representation, message):
     [
         ([[1], [2]], [3, 3], "ratings are constant"),
         ([[1], [1]], [1, 2], "every measure is constant"),
+        ([[1], [1e200]], [1, 2], "column 0 reach 1e.200"),
+        ([[1], [2]], [0, 1e-200], "ratings reach 1e-200"),
         ([[1]], [1], "number of rows"),
         ([[1], [2]], [1, 2, 3], "X has 2 rows"),
         ([[1], [2]], [1, np.nan], "rating in row 1"),

@@ -74,7 +74,8 @@ def test_a_frames_names_are_in_the_formula_the_export_and_the_file(method, tmp_p
     stacker = quick(method).fit(X, y)
     assert "x['my lin']" in stacker.formula_
     assert "my lin" in stacker._repr_mimebundle_()["text/html"]
-    assert stacker.size_ == stacker.model_.program.size + (2 if method == "lr" else 4)
+    scaling = 2 if method in ("lr", "stacker") else 4  # their weights leave no need for a slope
+    assert stacker.size_ == stacker.model_.program.size + scaling
 
     module = {}
     exec(stacker.export("python"), module)
@@ -144,12 +145,17 @@ def test_the_seed_alone_decides_the_model(method):
 
 
 def test_a_run_stops_at_a_correlation_of_one_or_when_patience_ends():
-    X, y = planted(50)
+    X, _ = planted(50)
     assert (
         quick("tree", preset="paper", generations=None).fit(X, -X[:, 0] * X[:, 1]).n_generations_
         < 20
     )
     assert quick("tree", generations=5000, patience=3).fit(*named()).n_generations_ < 50
+
+
+def test_seconds_lift_the_presets_generations():
+    stacker = quick("tree", generations=None, population=10, seconds=3600, patience=1000)
+    assert stacker.fit(*named()).n_generations_ >= 1000
 
 
 def test_the_paper_preset_is_the_papers():
@@ -236,6 +242,11 @@ def test_the_best_measure_depends_on_the_metric():
 def test_a_mean_that_is_constant_predicts_the_mean_rating():
     X, y = [[0, 1], [1, 0], [0.5, 0.5]], [1, 2, 6]
     assert stacking.MeanMeasure().fit(X, y).predict(X).tolist() == [3, 3, 3]
+
+
+def test_ratings_that_are_text_are_refused():
+    with pytest.raises(ge.InputError, match="y must hold numbers"):
+        quick("tree").fit([[0], [1]], ["low", "high"])
 
 
 @every
