@@ -80,7 +80,7 @@ def genotype_distances(
 def same_genotypes(representation: Representation, first: Any, second: Any) -> BoolArray:
     """Whether each genotype of one batch equals that in the same row of another."""
     if isinstance(first, Matrix):
-        return np.asarray(first.values == second.values).all(tuple(range(1, first.values.ndim)))
+        return np.asarray((first.values == second.values).reshape(len(first), -1).all(axis=1))
     genes = genes_of(representation, first.join(second))
     kinds = numbered([[genes[row].tobytes() for row in range(len(genes))]]).values
     return np.asarray(kinds[: len(first)] == kinds[len(first) :])

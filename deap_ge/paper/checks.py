@@ -25,19 +25,19 @@ def add_checks(report: Report, made: Reproduction) -> None:
     locality = static.ours.loc["locality"]
     distance = "tree" if made.protocol.as_printed else "token"
     counts = {
-        "Table II: medians within one published σ": (fitness.count("median"), 33 / 36),
+        "Table II: medians within one published σ": (fitness.tally("median"), 33 / 36),
         "Table II: problems where no median beats WHGE's": (_leads(-medians, "WHGE"), 6 / 9),
         f"Table IV: invalidities and degeneracies within {STATIC_TOLERANCE}": (
-            static.count("invalidity", "degeneracy"),
+            static.tally("invalidity", "degeneracy"),
             1,
         ),
         f"Table IV: problems where SGE has the highest {distance} locality": (
             _leads(locality, "SGE"),
             7 / 9,
         ),
-        f"Table V: AEPs within {AEP_SHARE:.0%} or {AEP_POINTS}": (dynamic.count("AEP"), 66 / 72),
+        f"Table V: AEPs within {AEP_SHARE:.0%} or {AEP_POINTS}": (dynamic.tally("AEP"), 66 / 72),
         f"Table V: neutralities within {NEUTRALITY_TOLERANCE}": (
-            dynamic.count("neutrality"),
+            dynamic.tally("neutrality"),
             60 / 72,
         ),
     }
@@ -47,4 +47,4 @@ def add_checks(report: Report, made: Reproduction) -> None:
 
 
 def _leads(table: pd.DataFrame, mapper: str) -> tuple[int, int]:
-    return int((table.loc[mapper] == table.max()).sum()), len(table.columns)
+    return int((table[mapper] == table.max(axis=1)).sum()), len(table)

@@ -7,11 +7,12 @@ import pandas as pd
 from matplotlib import pyplot, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from ..plots import box_plot, curve_plot, du_key, du_plot, scatter_plot
 from .protocol import MAPPERS, PROBLEMS, Reproduction
 
-_PANEL_WIDTH, _PANEL_HEIGHT = 3.1, 2.3
+_PANEL_WIDTH, _PANEL_HEIGHT = 3.1, 2.4
 
 
 def final_fitness_figure(made: Reproduction) -> Figure:
@@ -63,7 +64,7 @@ def length_figure(made: Reproduction) -> Figure:
 def du_figure(made: Reproduction) -> Figure:
     """A DU map for each mapper, on a problem of each family."""
     problems = made.protocol.du_problems
-    figure = pyplot.figure(figsize=(11.5, 2.1 * len(problems) + 0.2), layout="constrained")
+    figure = _figure(11.5, 2.2 * len(problems) + 0.2)
     grid = figure.add_gridspec(len(problems), len(MAPPERS) + 1, width_ratios=[2.6] * 4 + [1])
     for row, problem in enumerate(problems):
         for column, (method, label) in enumerate(MAPPERS.items()):
@@ -84,9 +85,12 @@ def _by_mapper(made: Reproduction, problem: str) -> dict[str, pd.DataFrame]:
 def _grid(panels: int, columns: int = 3, width: float = _PANEL_WIDTH) -> tuple[Figure, list[Any]]:
     columns = min(columns, panels)
     rows = -(-panels // columns)
-    size = width * columns, _PANEL_HEIGHT * rows + 0.3
-    figure = pyplot.figure(figsize=size, layout="constrained")
+    figure = _figure(width * columns, _PANEL_HEIGHT * rows + 0.3)
     return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(panels)]
+
+
+def _figure(width: float, height: float) -> Figure:
+    return pyplot.figure(figsize=(width, height), layout=ConstrainedLayoutEngine(h_pad=0.09))
 
 
 def _with_legend(figure: Figure, ax: Axes) -> Figure:

@@ -20,13 +20,13 @@ MAPPERS = {"ge": "GE", "pige": "πGE", "sge": "SGE", "whge": "WHGE"}
 PROBLEMS = {
     "mopm3": "MOPM-3",
     "parity5": "Parity-5",
-    "klandscapes3": "KLand.-3",
-    "klandscapes7": "KLand.-7",
+    "klandscapes3": "KLandscapes-3",
+    "klandscapes7": "KLandscapes-7",
     "text": "Text",
     "keijzer6": "Keijzer6",
     "nguyen7": "Nguyen7",
     "pagie1": "Pagie1",
-    "vladislavleva4": "Vlad.4",
+    "vladislavleva4": "Vladislavleva4",
 }
 
 _EARLY_STEPS = 24

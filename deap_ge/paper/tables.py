@@ -19,13 +19,13 @@ _CELL = ["problem", "method"]
 
 
 class Comparison(NamedTuple):
-    """Frames with the same labels: a row for each measure and mapper, a column for each problem."""
+    """Frames with the same labels: a row for each measure and problem, a column for each mapper."""
 
     ours: pd.DataFrame
     published: pd.DataFrame
     agrees: pd.DataFrame
 
-    def count(self, *measures: str) -> tuple[int, int]:
+    def tally(self, *measures: str) -> tuple[int, int]:
         """How many cells agree, and how many there are, of the measures that start like these."""
         names = self.agrees.index.get_level_values("measure")
         cells = self.agrees[names.str.startswith(measures)]
@@ -50,8 +50,8 @@ def table3(made: Reproduction, column: str = "p") -> pd.DataFrame:
     """A column of `compare_methods`, such as `p` or `a12`, for each pair of mappers."""
     tests = compare_methods(made.runs, "fitness", within="problem")
     tests["mappers"] = tests["first"].map(MAPPERS) + " vs " + tests["second"].map(MAPPERS)
-    table = tests.pivot(index="mappers", columns="problem", values=column)
-    return table.loc[tests["mappers"].unique(), tests["problem"].unique()].rename(columns=PROBLEMS)
+    table = tests.pivot(index="problem", columns="mappers", values=column)
+    return table.loc[tests["problem"].unique(), tests["mappers"].unique()].rename(index=PROBLEMS)
 
 
 def normality(made: Reproduction) -> pd.DataFrame:
@@ -108,8 +108,8 @@ def _compared(
 
 
 def _laid_out(cells: pd.DataFrame) -> pd.DataFrame:
-    """From a row for each problem and mapper to the paper's own layout."""
+    """From a row for each problem and mapper to a column for each mapper."""
     problems, methods = (cells.index.unique(level) for level in _CELL)
-    blocks = {name: cells[name].unstack("problem").loc[methods, problems] for name in cells}
-    table = pd.concat(blocks, names=["measure", "mapper"])
-    return table.rename(index=MAPPERS, columns=PROBLEMS)
+    blocks = {name: cells[name].unstack("method").loc[problems, methods] for name in cells}
+    table = pd.concat(blocks, names=["measure", "problem"]).rename_axis(columns="mapper")
+    return table.rename(index=PROBLEMS, columns=MAPPERS)

@@ -12,7 +12,7 @@ from .style import method_colours, styled_axes
 
 # Lines and markers differ too, so that a print in grey can be read.
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1.2, 1, 1.2)))
-_MARKERS = "os^Dv<>"
+_MARKERS = "os^x+Dv"
 
 
 def curve_plot(
@@ -58,7 +58,7 @@ def scatter_plot(
     ax = styled_axes(ax)
     for (method, colour), marker in zip(method_colours(points).items(), cycle(_MARKERS)):
         x, y = points[method]
-        ax.plot(x, y, marker, color=colour, markersize=4, alpha=0.75, mew=0, label=method)
+        ax.plot(x, y, marker, color=colour, markersize=4.5, fillstyle="none", label=method)
     ax.set(xlabel=xlabel, ylabel=ylabel)
     ax.grid(color="0.9")
     return ax

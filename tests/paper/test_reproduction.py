@@ -56,13 +56,13 @@ def test_the_command_resumes_and_writes_every_table_and_figure(made, out, monkey
 def test_table2_has_each_cell_in_its_place(made):
     ours, theirs, agrees = table = paper.table2(made)
     runs = made.runs.query("problem == 'keijzer6' and method == 'sge'")["fitness"]
-    assert ours.loc[("median", "SGE"), "Keijzer6"] == np.median(runs)
-    assert ours.loc[("σ", "SGE"), "Keijzer6"] == pytest.approx(np.std(runs, ddof=1))
-    assert theirs.loc["median", "MOPM-3"].tolist() == [53, 65, 42, 38]
+    assert ours.loc[("median", "Keijzer6"), "SGE"] == np.median(runs)
+    assert ours.loc[("σ", "Keijzer6"), "SGE"] == pytest.approx(np.std(runs, ddof=1))
+    assert theirs.loc["median"].loc["MOPM-3"].tolist() == [53, 65, 42, 38]
     close = (ours.loc["median"] - theirs.loc["median"]).abs() <= theirs.loc["σ"]
     assert agrees.loc["median"].astype(bool).equals(close)
-    assert table.count("median") == (close.sum(axis=None), 8)
-    assert 0 < table.count("median")[0] < 8
+    assert table.tally("median") == (close.sum(axis=None), 8)
+    assert 0 < table.tally("median")[0] < 8
 
 
 def test_an_invalid_best_has_the_fitness_that_the_paper_prints(made):
@@ -75,20 +75,20 @@ def test_an_invalid_best_has_the_fitness_that_the_paper_prints(made):
 def test_table3_has_a_p_value_for_each_pair(made):
     runs = made.runs.query("problem == 'mopm3'").groupby("method")["fitness"]
     p = ge.analysis.mann_whitney(runs.get_group("ge"), runs.get_group("whge"))
-    assert paper.table3(made).shape == (6, 2)
-    assert paper.table3(made).loc["GE vs WHGE", "MOPM-3"] == p
+    assert paper.table3(made).shape == (2, 6)
+    assert paper.table3(made).loc["MOPM-3", "GE vs WHGE"] == p
 
 
 def test_tables_4_and_5_have_both_readings(made):
     sample = ge.analysis.MappingSample(ge.GE(ge.benchmark("keijzer6").grammar), 100)
     for printed, among, distance in [(False, "all", "tokens"), (True, "valid", "tree")]:
-        column = paper.table4(made, printed).ours["Keijzer6"].xs("GE", level="mapper")
+        column = paper.table4(made, printed).ours["GE"].xs("Keijzer6", level="problem")
         expected = [sample.invalidity, sample.degeneracy(among), sample.locality(distance, 40).r]
         assert column.tolist() == pytest.approx(expected)
     row = made.runs.query("problem == 'keijzer6' and method == 'whge'").index
     aep = np.array(made.evolution.arrays("aep_mate"))[row]
     for printed, steps in [(False, 24), (True, 26)]:
-        found = paper.table5(made, printed).ours.loc[("AEP, crossover", "WHGE"), "Keijzer6"]
+        found = paper.table5(made, printed).ours.loc[("AEP, crossover", "Keijzer6"), "WHGE"]
         assert found == pytest.approx(100 * np.median(aep[:, 1 : steps + 1].mean(axis=1)))
 
 
@@ -115,4 +115,16 @@ def test_a_bad_protocol_is_refused(change):
 def test_table4_is_reproduced():
     protocol = paper.Protocol(pairs=2, steps=0)
     made = paper.Reproduction(protocol, None, run_grid(protocol.samples(), workers=1), None)
-    assert paper.table4(made).count("invalidity", "degeneracy") == (72, 72)
+    assert paper.table4(made).tally("invalidity", "degeneracy") == (72, 72)
+
+
+@pytest.mark.slow
+def test_table2_is_reproduced():
+    problems = {name: {"benchmark": name, "as_run": True} for name in ge.BENCHMARKS}
+    methods = {name: name for name in ("ge", "pige", "sge")}
+    methods["whge"] = {"mapper": "whge", "variant": "experiments"}
+    runs = ge.Study(problems, methods, {"preset": "paper"}, seeds=range(30)).run()
+    made = paper.Reproduction(paper.Protocol(), runs, None, None)
+    agreeing, cells = paper.table2(made).tally("median")
+    assert cells == 36
+    assert agreeing >= 33

@@ -96,11 +96,15 @@ def test_a_grammars_text_is_not_read_as_mathematics():
 
 
 def test_a_box_plot_ranks_infinities_and_counts_what_it_cannot_show():
-    samples = {"GE": [1, 2, 3, np.inf, np.inf, np.nan], "SGE": [1, 2, 500], "none": [np.inf]}
+    samples = {
+        "GE": [1, 2, 3, np.inf, np.inf, np.nan],
+        "SGE": [1, 2, 500],
+        "none": [np.inf, -np.inf],
+    }
     ax = plots.box_plot(samples, label="error", top=10)
     medians = [line.get_ydata()[0] for line in ax.lines if line.get_solid_capstyle() == "butt"]
     assert medians == [3, 2]
-    assert [text.get_text() for text in ax.texts] == ["↑2", "↑1", "↑1"]
+    assert [text.get_text() for text in ax.texts] == ["↑2", "↑1", "↑1 ↓1"]
     assert (ax.get_ylim()[1], ax.get_ylabel()) == (10, "error")
     assert [tick.get_text() for tick in ax.get_xticklabels()] == list(samples)
 
