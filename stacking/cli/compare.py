@@ -23,8 +23,8 @@ def compare_command(
     target: options.Target = None,
     columns: options.Columns = None,
     methods: Annotated[
-        str, typer.Option(help="Any of tree, linear, cartesian and grammar.")
-    ] = "tree,linear,cartesian",
+        str, typer.Option(help="Any of stacker, tree, linear, cartesian and grammar.")
+    ] = "stacker,tree,linear,cartesian",
     metric: options.Metric = "pearson",
     folds: Annotated[int | None, typer.Option(help="Folds in a repeat.  [default: 5]")] = None,
     repeats: Annotated[

@@ -19,8 +19,8 @@ def fit_command(
     out: Annotated[Path | None, typer.Option(help="Where to save the model, as JSON.")] = None,
     columns: options.Columns = None,
     method: Annotated[
-        str, typer.Option(help="tree, linear, cartesian, grammar, lr, best or mean.")
-    ] = "tree",
+        str, typer.Option(help="stacker, tree, linear, cartesian, grammar, lr, best or mean.")
+    ] = "stacker",
     metric: options.Metric = "pearson",
     preset: options.Preset = None,
     population: options.Population = None,

@@ -5,7 +5,7 @@ from typing import Any
 
 from deap_ge.errors import InputError, require_choice
 
-from ..estimators import make_stacker
+from ..estimators import METHODS, make_stacker
 from ..fitness import METRICS
 
 
@@ -19,5 +19,6 @@ def make_methods(names: Sequence[str], always: dict[str, Any], **options: Any) -
     methods = {name: make_stacker(name, **always, **given) for name in names}
     for option in given:
         if not any(option in method.get_params() for method in methods.values()):
-            raise InputError(f"--{option} is not a setting of the methods chosen: {[*names]}")
+            takers = [name for name, kind in METHODS.items() if option in kind().get_params()]
+            raise InputError(f"--{option} is only for the methods {', '.join(takers)}")
     return methods

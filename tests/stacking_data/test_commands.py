@@ -141,7 +141,10 @@ def test_compare_on_a_test_file_and_with_texts_held_out(run):
         ("fit pairs.csv", "no column of numbers besides 'rating'"),
         ("fit table.csv --target score", "no column 'score'"),
         ("fit table.csv --method trees", "did you mean tree"),
-        ("fit table.csv --method lr --generations 5", "--generations is not a setting"),
+        (
+            "fit table.csv --method lr --generations 5",
+            "--generations is only for the methods stacker",
+        ),
         ("fit table.csv --out table.csv", "would overwrite"),
         ("fit table.csv --out nowhere/model.json", "no folder nowhere"),
         ("fit flat.csv", "ratings"),
