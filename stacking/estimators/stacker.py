@@ -55,8 +55,8 @@ class Stacker(BaseStacker):
     metric: str = "pearson"
     max_size: int = 40
     operators: Sequence[str] = ("add", "sub", "mul", "gdiv", "max", "min", "psqrt", "square")
-    population: int = 500
-    generations: int = 60
+    population: int = 1000
+    generations: int = 50
     runs: int = 8
     random_state: Any = None
     progress: bool | None = False
@@ -69,6 +69,7 @@ class Stacker(BaseStacker):
         best = trimmed(WeightedSum(singles, target), problem.columns, self.max_size)
         growth = Growth(
             problem,
+            target,
             singles,
             self.operators,
             self.max_size,

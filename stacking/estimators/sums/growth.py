@@ -9,9 +9,9 @@ import numpy as np
 
 from deap_ge import evolve, register
 from deap_ge.contracts import Toolbox
-from deap_ge.kernels import IntArray, derive_seed
+from deap_ge.kernels import FloatArray, IntArray, derive_seed
 from deap_ge.operators import MuPlusLambda, Tournament, Vary
-from deap_ge.programs import Columns, Programs
+from deap_ge.programs import Columns
 
 from ...fitness import Correlation
 from ...representations import TreeGP
@@ -21,13 +21,11 @@ from .terms import JOINING_ITEMS, Term
 from .trimming import trimmed
 from .weights import WeightedSum
 
-_PRICE = 2.0
 _LARGEST_TERM = 15
-_FINALISTS = 8
 _SEEDED_MEASURES = 8
 _MOST_ROWS = 6_000
-_PATIENCE = 20
-_TOUR = 3
+_PATIENCE = 15
+_LEAST_SAVING = 1.0  # below this, a new term is an old one with its constants a little moved
 
 
 @dataclass(frozen=True)
@@ -35,6 +33,7 @@ class Growth:
     """The search for terms. `measures` come from the best down."""
 
     problem: Correlation
+    target: FloatArray
     measures: list[Term]
     operators: Sequence[str]
     max_size: int
@@ -47,58 +46,40 @@ class Growth:
 
         A run looks for one more term, or for a better one in the place of an evolved term.
         """
-        untried: list[Term | None] = [None]
-        runs = 0
-        while untried:
-            replaced = untried.pop(0)
+        untried: list[Term | None] = [None]  # the terms to replace, None being a new place
+        run = 0
+        while untried and not model.exact:
+            replaced, run = untried.pop(0), run + 1
             kept = [term for term in model.terms if term is not replaced]
-            rivals = [self._with(kept, term, model) for term in self._evolve(kept, model, runs)]
-            best = min([model, *rivals], key=lambda rival: rival.cost)
-            if best.cost < model.cost - self._item_price:
-                untried = [None, *best.evolved]
-            elif not model.evolved and best.evolved:
-                untried = [None]
-            else:
-                untried = [term for term in untried if term is None or term in best.terms]
-            model, runs = best, runs + 1
+            rivals = [self._sum(kept, term) for term in self._evolve(kept, run)]
+            best = min(rivals, key=lambda rival: rival.cost, default=model)
+            if best.cost < model.cost - _LEAST_SAVING:
+                model, untried = best, [None, *best.evolved]
             yield model
 
-    def _with(self, kept: list[Term], new: Term, model: WeightedSum) -> WeightedSum:
-        """The sum with a new term. Measures that were dropped may be of use beside it."""
-        read = {column for term in kept if not term.price for column in term.program.inputs}
-        read |= set(range(self.problem.columns.width)) - set(new.program.inputs)
-        back = [term for term in self.measures if term.program.inputs[0] not in read]
-        terms = [*kept, *(term for term in back if not term.repeats([new])), new]
-        return trimmed(WeightedSum(terms, model.target), self.problem.columns, self.max_size)
+    def _sum(self, kept: list[Term], new: Term) -> WeightedSum:
+        """The sum with a new term. Measures that it reads get another chance beside it."""
+        absent = set(new.program.inputs).difference(
+            *(term.program.inputs for term in kept if not term.price)
+        )
+        back = [term for term in self.measures if term.program.inputs[0] in absent]
+        terms = [term for term in kept + back if not term.repeats([new])]
+        return trimmed(WeightedSum([*terms, new], self.target), self.problem.columns, self.max_size)
 
-    def _evolve(self, kept: list[Term], model: WeightedSum, run: int) -> Iterator[Term]:
-        """The best few terms to put beside those that are kept."""
+    def _evolve(self, kept: list[Term], run: int) -> Iterator[Term]:
+        """The best term to put beside those that are kept, and the best of each smaller size."""
         known = np.array([term.values[self._rows] for term in kept])
-        cost = TermCost(self._sample, model.target[self._rows], known, self._item_price)
-        toolbox = self._toolbox(cost)
-        last = []
-        evolve(
-            toolbox,
+        result = evolve(
+            self._toolbox(TermCost(self._sample, self.target[self._rows], known, self._item_price)),
             self.population,
             generations=self.generations,
             patience=_PATIENCE,
             seed=derive_seed(self.seed, run),
-            callback=lambda generation: (
-                last.append(generation.population)
-                if not last
-                else last.__setitem__(0, generation.population)
-            ),
             progress=False,
         )
-        (population,) = last
-        finalists: Programs = population.phenotypes.take(
-            np.argsort(population.cost, kind="stable")[:_FINALISTS]
-        )
-        for place in np.flatnonzero(self.problem.steady(finalists)):
-            program = finalists[place]
-            if program and (
-                term := Term.of(program, self.problem.columns, self._item_price * program.size)
-            ):
+        front = self._trees.express(self._trees.pack(result.front))
+        for program in filter(None, (front[i] for i in np.flatnonzero(self.problem.steady(front)))):
+            if term := Term.of(program, self.problem.columns, self._item_price * program.size):
                 yield term
 
     def _toolbox(self, cost: TermCost) -> Toolbox:
@@ -108,7 +89,7 @@ class Growth:
         toolbox.register("population", SeededPopulation(toolbox, seeds))
         toolbox.register("nudge", NudgeConstants(self._trees))
         toolbox.register("vary", Vary(toolbox, 0.5, 0.3, {"hoist": 0.05, "nudge": 0.15}, "child"))
-        toolbox.register("select", Tournament(toolbox, tournsize=_TOUR))
+        toolbox.register("select", Tournament(toolbox, tournsize=5))
         toolbox.register("survive", MuPlusLambda(toolbox, unique="fitness"))
         return toolbox
 
@@ -126,8 +107,8 @@ class Growth:
 
     @cached_property
     def _item_price(self) -> float:
-        """An item is one choice among the operators, the measures and a constant."""
-        return _PRICE * math.log(len(self.operators) + self.problem.columns.width + 1)
+        """Twice the nats of one choice among the operators, the measures and a constant."""
+        return 2 * math.log(len(self.operators) + self.problem.columns.width + 1)
 
     @cached_property
     def _rows(self) -> IntArray:

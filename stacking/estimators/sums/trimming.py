@@ -21,17 +21,17 @@ def trimmed(model: WeightedSum, columns: Columns, max_size: int) -> WeightedSum:
         if losses.min() < (_BAR_BESIDE_EVOLVED if model.evolved else _BAR):
             terms = _without(model, int(losses.argmin()))
         elif model.size > max_size:
-            terms = _cheapest_cut(model, columns)
+            terms = _cheapest_cut(model, columns, max_size)
         else:
             break
         model = WeightedSum(terms, model.target)
     return model
 
 
-def _cheapest_cut(model: WeightedSum, columns: Columns) -> list[Term]:
+def _cheapest_cut(model: WeightedSum, columns: Columns, max_size: int) -> list[Term]:
     """Lose the least for each item saved: drop a term, or turn `v*a + w*b` into `u*(a + b)`."""
     weights, variances = model.weights, model.covariance.diagonal()
-    saved = [term.program.size + JOINING_ITEMS for term in model.terms]
+    saved = np.array([term.program.size + JOINING_ITEMS for term in model.terms])
     dropping = weights**2 / variances / saved
 
     # Wald's statistic for each pair, that their raw weights have one magnitude.
@@ -43,6 +43,7 @@ def _cheapest_cut(model: WeightedSum, columns: Columns) -> list[Term]:
     spread = a**2 * variances[first] + b**2 * variances[second]
     spread -= 2 * a * b * model.covariance[first, second]
     joining = (a * weights[first] - b * weights[second]) ** 2 / spread / _SHARED_ITEMS
+    joining[saved[first] + saved[second] - _SHARED_ITEMS >= max_size] = np.inf  # too large alone
 
     if joining.min() < dropping.min():
         i, j = first[joining.argmin()], second[joining.argmin()]

@@ -18,11 +18,9 @@ from .terms import JOINING_ITEMS, Term
 
 # The prior's scales, for standardised weights.
 _AGREEING, _OPPOSING, _EVOLVED = 0.5, 0.15, 1.0
-_FREEDOM = 8
+_FREEDOM = 8  # of Student's distribution
 _ITERATIONS = 10
-_REL = 2.0
-_WIDE = True
-_LOST = 3
+_FEW_ROWS = 20  # evidence from this many rows counts half, since outliers sway it
 
 EXACT = 1e-14  # a share of the ratings' variance that counts as no error
 
@@ -64,6 +62,11 @@ class WeightedSum:
         """The terms that are more than measures."""
         return [term for term in self.terms if term.price]
 
+    @property
+    def exact(self) -> bool:
+        """Whether it leaves nothing to explain."""
+        return bool(self._errors @ self._errors <= EXACT)
+
     @cached_property
     def cost(self) -> float:
         """Its description length: that of its leave-one-out errors, and its terms' prices."""
@@ -91,20 +94,19 @@ class WeightedSum:
 
     def _prior_variances(self, correlations: FloatArray) -> tuple[FloatArray, FloatArray]:
         """For a weight that has the sign of its term's correlation, and for one that has not."""
+        # The best of k columns of noise has a squared z score of about 2 ln k.
         evidence = len(self.target) * correlations**2 + EXACT
-        relevance = evidence / (evidence + _REL * math.log(len(evidence)))
-        relevance = (relevance / relevance.max()) ** 2
+        relevance = evidence / (evidence + 2 * math.log(len(evidence)))
+        shares = (relevance / relevance.max()) ** 2
         evolved = np.array([term.price > 0 for term in self.terms])
+        # Beside a term that bends it, a measure may well need either sign.
+        opposing = _AGREEING if evolved.any() else _OPPOSING
         return (
-            np.where(evolved, _EVOLVED**2, _AGREEING**2 * relevance),
-            np.where(
-                evolved,
-                _EVOLVED**2,
-                (_AGREEING if _WIDE and evolved.any() else _OPPOSING) ** 2 * relevance,
-            ),
+            np.where(evolved, _EVOLVED**2, _AGREEING**2 * shares),
+            np.where(evolved, _EVOLVED**2, opposing**2 * shares),
         )
 
 
 def error_cost(squared_error: FloatArray | float, rows: int) -> FloatArray:
     """Twice the nats that errors of this sum take to describe, less a constant."""
-    return np.asarray(max(rows - _LOST, 0) * np.log(np.maximum(squared_error, EXACT)))
+    return np.asarray(rows**2 / (rows + _FEW_ROWS) * np.log(np.maximum(squared_error, EXACT)))
