@@ -39,6 +39,8 @@ from .mappers import PiGE as PiGE
 from .mappers import PIGrow as PIGrow
 from .mappers import RampedHalfAndHalf as RampedHalfAndHalf
 from .mappers import Seeded as Seeded
+from .mappers import SliceCrossover as SliceCrossover
+from .mappers import SliceMutation as SliceMutation
 from .mappers import SubtreeCrossover as SubtreeCrossover
 from .mappers import SubtreeMutation as SubtreeMutation
 from .mappers import ValidDistinct as ValidDistinct
@@ -49,6 +51,7 @@ from .operators import FlipBits as FlipBits
 from .operators import Generational as Generational
 from .operators import IntegerMutation as IntegerMutation
 from .operators import Lexicase as Lexicase
+from .operators import MixedSelection as MixedSelection
 from .operators import MuCommaLambda as MuCommaLambda
 from .operators import MuPlusLambda as MuPlusLambda
 from .operators import OnePointCrossover as OnePointCrossover

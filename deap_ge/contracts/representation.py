@@ -16,10 +16,11 @@ Aliases: TypeAlias = dict[str, Callable[..., Any]]
 
 
 class Defaults(NamedTuple):
-    """What `evolve` uses when it is given no population size, or no limit."""
+    """What `evolve` uses when it is given no population size, limit or `restart`."""
 
     population: int = 500
     generations: int = 49
+    restart: int = 0
 
 
 class Representation(ABC):

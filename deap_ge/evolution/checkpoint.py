@@ -19,7 +19,7 @@ from .state import State
 
 FORMAT, VERSION = "deap-ge checkpoint", 1
 
-_SCALARS = ("seed", "generation", "evaluations", "improved", "seconds")
+_SCALARS = ("seed", "generation", "evaluations", "improved", "stalled", "seconds")
 _WORK_BETWEEN_SAVES = 20  # times the last save, so that saving takes 5% of a run at most
 
 

@@ -1,29 +1,24 @@
-"""The one loop: select, vary, express, evaluate, survive."""
+"""`evolve`: the one loop."""
 
 import os
 import secrets
-import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ..contracts import (
     Initialiser,
-    Offspring,
-    Population,
     Run,
-    Selection,
     Setup,
     Toolbox,
-    Variation,
 )
 from ..contracts.wrapped import unwrap
 from ..errors import require_at_least
 from ..progress import progress_bar
 from .checkpoint import Checkpoint
+from .generations import Generations
 from .limits import Limits
 from .logbook import Recorder
 from .result import Interrupted, Result
@@ -40,6 +35,7 @@ def evolve(
     target: float | None = None,
     patience: int | None = None,
     offspring: int | None = None,
+    restart: int | None = None,
     seed: int | None = None,
     callback: Callable[[Generation], Any] | None = None,
     validation: Callable[[Any], Any] | None = None,
@@ -63,6 +59,8 @@ def evolve(
         target: Stop once the first objective is at least this good.
         patience: Stop after this many generations with no better individual.
         offspring: The number of children in a generation (λ); by default the population's size.
+        restart: Start from a new population after this many generations in which no child beats
+            the best parent; 0 for never. By default the preset's, or 0 with several objectives.
         seed: Decides the whole run, whatever the number of threads or workers.
         callback: Called with each `Generation`. Returning True stops the run.
         validation: A function of a phenotype. The logbook gets its value for the best so far.
@@ -83,6 +81,9 @@ def evolve(
     size = _population_size(toolbox, population if given is None else len(given))
     offspring = size if offspring is None else offspring
     require_at_least("offspring", offspring, 1)
+    if restart is None:
+        restart = setup.defaults.restart if len(setup.weights) == 1 else 0
+    require_at_least("restart", restart, 0)
     require_at_least("threads", threads, 1)
     if seed is not None:
         require_at_least("seed", seed, 0)
@@ -92,7 +93,8 @@ def evolve(
     with ThreadPoolExecutor(threads) as pool, progress_bar("Evolving", 1, progress) as show:
         drawn = secrets.randbits(32) if seed is None else seed
         run = Run(toolbox, drawn, threads, pool if threads > 1 else None)
-        loop = _Loop(run, limits, Recorder(validation, stats), callback, halloffame)
+        recorder = Recorder(validation, stats)
+        loop = Generations(run, limits, offspring, restart, recorder, callback, halloffame)
         if file and file.path.exists():
             state, stopped = file.load(run, seed, halloffame), None
         else:
@@ -102,7 +104,7 @@ def evolve(
                 show(limits.share_done(state), _note(state))
                 if file:
                     file.save_if_due(state, halloffame)
-                state, stopped = loop.next(state, offspring)
+                state, stopped = loop.next(state)
         except KeyboardInterrupt:
             raise Interrupted(Result(state, "interrupt")) from None
         finally:
@@ -123,85 +125,3 @@ def _population_size(toolbox: Toolbox, size: Any) -> int:
 
 def _note(state: State) -> str:
     return f"generation {state.generation}, best {state.best.fitness[0, 0]:.6g}"
-
-
-@dataclass
-class _Loop:
-    """Makes each state from the last. Both methods also say if the callback stops the run."""
-
-    run: Run
-    limits: Limits
-    recorder: Recorder
-    callback: Callable[[Generation], Any] | None
-    hall_of_fame: Any
-
-    def first(self, size: int, genotypes: Any) -> tuple[State, str | None]:
-        run, started = self.run, time.perf_counter()
-        size = min(size, self.limits.evaluations or size)
-        if genotypes is None:
-            genotypes = run.step("population", Initialiser).batch(size, run.seed_for("population"))
-        elif len(genotypes) > size:
-            genotypes = genotypes.take(np.arange(size))
-        children = run.evaluate(genotypes)
-        best = children.take(children.cost.argmin(keepdims=True))
-        elapsed = time.perf_counter() - started
-        state = State(run.seed or 0, 0, size, children, best, 0, run.memory, [], elapsed)
-        return state, self._report(state, None, children, None)
-
-    def next(self, last: State, offspring: int) -> tuple[State, str | None]:
-        run, started, parents = self.run, time.perf_counter(), last.population
-        run.generation, run.memory = last.generation + 1, dict(last.memory)
-        allowed = self.limits.evaluations - last.evaluations if self.limits.evaluations else None
-
-        wanted = min(offspring, allowed or offspring)
-        # DEAP's own selections may refuse an odd k, so the last generation is cut afterwards.
-        chosen = run.step("select", Selection).batch(parents, offspring, run.seed_for("select"))
-        vary = run.step("vary", Variation)
-        lineage = vary.batch(run, parents, chosen[:wanted], run.seed_for("vary"))
-        if allowed is not None and len(lineage) > allowed:
-            lineage = lineage.take(np.arange(allowed))
-        children = run.evaluate(lineage.genotypes, lineage.phenotypes)
-        pool = parents.join(children)
-        survive = run.step("survive", Selection)
-        survivors = pool.take(survive.batch(pool, len(parents), run.seed_for("survive")))
-
-        row = children.cost.argmin(keepdims=True)
-        improved = children.costs[row[0]].tolist() < last.best.costs[0].tolist()
-        state = State(
-            last.seed,
-            run.generation,
-            last.evaluations + len(children),
-            survivors,
-            children.take(row) if improved else last.best,
-            run.generation if improved else last.improved,
-            run.memory,
-            last.records,
-            last.seconds + time.perf_counter() - started,
-        )
-        return state, self._report(state, parents, children, lineage)
-
-    def _report(
-        self,
-        state: State,
-        parents: Population | None,
-        children: Population,
-        lineage: Offspring | None,
-    ) -> str | None:
-        record = self.recorder.record(state, children, lineage)
-        state.records.append(record)
-        if self.hall_of_fame is not None:
-            self.hall_of_fame.update(children.individuals())
-        if self.callback is None:
-            return None
-        seen = Generation(
-            state.generation,
-            state.evaluations,
-            parents,
-            children,
-            lineage,
-            state.population,
-            state.best,
-            record,
-        )
-        answer = self.callback(seen)
-        return "callback" if answer is True or answer is np.True_ else None

@@ -15,6 +15,7 @@ class State:
     Attributes:
         best: The first individual with the best fitness so far, as a population of one.
         improved: The generation that found it.
+        stalled: For how many generations no child has beaten the best parent.
         records: The logbook's rows. States share the list, and `generation + 1` are this one's.
         seconds: The time spent so far, over all the processes that ran it.
     """
@@ -25,6 +26,7 @@ class State:
     population: Population
     best: Population
     improved: int
+    stalled: int
     memory: dict[str, NDArray[Any]]
     records: list[dict[str, Any]]
     seconds: float
@@ -32,13 +34,13 @@ class State:
 
 @dataclass(frozen=True)
 class Generation:
-    """What a callback sees. In generation 0 the children are the first population.
+    """What a callback sees. In generation 0, and at a restart, the children are a new population.
 
     Attributes:
         number: 0 for the first population.
-        parents: The population before this generation; None in generation 0.
+        parents: The population before this generation; None if the children are new.
         children: All the children, with their fitness, as they were before survival.
-        lineage: Each child's operator and rows of `parents`; None in generation 0.
+        lineage: Each child's operator and rows of `parents`; None if the children are new.
         population: The survivors.
         best: The best individual so far, as a population of one.
         record: This generation's row of the logbook. A callback may add to it.

@@ -17,6 +17,8 @@ from .registry import mapper_named as mapper_named
 from .seeding import Seeded as Seeded
 from .seeding import genotype_for as genotype_for
 from .sge import SGE as SGE
+from .slice_operators import SliceCrossover as SliceCrossover
+from .slice_operators import SliceMutation as SliceMutation
 from .subtrees import SubtreeCrossover as SubtreeCrossover
 from .subtrees import SubtreeMutation as SubtreeMutation
 from .unrolling import Gene as Gene

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..contracts import Aliases, Representation, Toolbox
+from ..contracts import Aliases, Defaults, Representation, Toolbox
 from ..errors import InputError, require_at_least
 from ..grammar import Derivations, Grammar, Phenotype
 from ..kernels import IntArray, derive_seed
-from ..operators import Tournament
+from ..operators import MixedSelection, MuPlusLambda, Tournament, VaryUntilNew
 
 MAX_NODES = 100_000
 NODE_LIMIT = 100_000_000
@@ -44,7 +44,19 @@ class Mapper(Representation):
         """`mate` and `mutate`."""
 
     def aliases(self, toolbox: Toolbox, preset: str | None) -> Aliases:
-        return {"select": Tournament(toolbox, distinct=True), **self.operators(preset)}
+        if preset == "paper":
+            return {"select": Tournament(toolbox, distinct=True), **self.operators(preset)}
+        return {
+            "select": MixedSelection(toolbox, distinct=True),
+            "vary": VaryUntilNew(toolbox, cxpb=0.5, mutpb=0.5),
+            "survive": MuPlusLambda(toolbox, ties="children", unique="fitness", holders=5),
+            **self.operators(preset),
+        }
+
+    def defaults(self, preset: str | None) -> Defaults:
+        if preset == "paper":
+            return Defaults(population=500, generations=49)
+        return Defaults(population=100, generations=249, restart=40)
 
     def map(self, genotype: Any) -> Phenotype | None:
         """The phenotype of one genotype, or None if it is invalid."""

@@ -7,10 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
+from ..contracts import Aliases
 from ..errors import require_choice
 from ..grammar import Derivations, Grammar
 from ..kernels import IntArray, Matrix, Ragged
 from .bit_strings import BitMapper
+from .slice_operators import SliceCrossover, SliceMutation
 from .slicing import EXPERIMENTS, PRINTED, RELEASED, Scheme, derive_all, find_slices
 
 VARIANTS = {"released": RELEASED, "experiments": EXPERIMENTS, "printed": PRINTED}
@@ -54,6 +56,11 @@ class HGE(BitMapper):
     def express(self, genotypes: Matrix) -> Derivations:
         nodes = derive_all(self.scheme, genotypes.values, self.node_cap(self.bits))
         return Derivations(self.grammar, Ragged(*nodes))
+
+    def operators(self, preset: str | None) -> Aliases:
+        if preset == "paper":
+            return super().operators(preset)
+        return {"mate": SliceCrossover(self), "mutate": SliceMutation(self)}
 
     def slices(self, phenotypes: Derivations) -> IntArray:
         """The first bit and the length of the slice of each of `phenotypes.nodes.values`."""

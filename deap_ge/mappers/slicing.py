@@ -31,10 +31,24 @@ class Scheme(NamedTuple):
 
 
 class Ones(NamedTuple):
-    """A genotype's running count of ones, split so that it takes one step for eight bits."""
+    """A genotype's running count of ones, split so that it takes one step for eight bits.
+
+    Attributes:
+        words: `within_word`, eight bytes at a time.
+        candidates: Room for the parts of a slice that tie.
+    """
 
     before_word: IntArray
     within_word: ByteArray
+    words: KeyArray
+    candidates: IntArray
+
+
+@kernel
+def new_ones(scheme: Scheme, bits: int) -> Ones:
+    """Room for `count_ones` to fill, for any genotype of this length."""
+    words, candidates = np.zeros(bits // 8 + 1, np.uint64), np.empty(len(scheme.shares), np.int32)
+    return Ones(np.empty(len(words), np.int32), words.view(np.uint8), words, candidates)
 
 
 @kernel
@@ -42,16 +56,13 @@ def derive_all(scheme: Scheme, bits: ByteArray, max_nodes: int) -> tuple[IntArra
     """The nodes of each genotype's tree, and their offsets. A tree past `max_nodes` has none."""
     rows, length = bits.shape
     nodes, offsets = np.empty(max_nodes + 512 * rows, np.int32), np.zeros(rows + 1, np.int64)
-    pending = np.empty((max_nodes, 3), np.int32)
-    candidates = np.empty(len(scheme.first_symbol), np.int32)
-    words = np.zeros(length // 8 + 1, np.uint64)
-    ones = Ones(np.empty(len(words), np.int32), words.view(np.uint8))
+    pending, ones = np.empty((max_nodes, 3), np.int32), new_ones(scheme, length)
     for row in range(rows):
         end = offsets[row]
         if end + max_nodes > len(nodes):
             nodes = grown(nodes, end + max_nodes)
-        count_ones(bits[row], words, ones)
-        offsets[row + 1] = end + _derive(scheme, ones, length, pending, candidates, nodes[end:])
+        count_ones(bits[row], ones)
+        offsets[row + 1] = end + _derive(scheme, ones, length, pending, nodes[end:])
     return nodes[: offsets[-1]], offsets
 
 
@@ -70,8 +81,9 @@ def find_slices(scheme: Scheme, nodes: IntArray, offsets: IntArray, bits: int) -
 
 
 @helper
-def count_ones(bits: ByteArray, words: KeyArray, ones: Ones) -> None:
-    """Fill `ones`, whose `within_word` is a view of `words`."""
+def count_ones(bits: ByteArray, ones: Ones) -> None:
+    """Fill `ones` for one genotype."""
+    words = ones.words
     words[-1] = 0
     for i in range(len(bits)):
         ones.within_word[i] = bits[i]
@@ -89,14 +101,12 @@ def _ones_before(ones: Ones, position: int) -> int:
 
 
 @helper
-def _derive(
-    scheme: Scheme, ones: Ones, bits: int, pending: IntArray, candidates: IntArray, nodes: IntArray
-) -> int:
+def _derive(scheme: Scheme, ones: Ones, bits: int, pending: IntArray, nodes: IntArray) -> int:
     """Write one tree's nodes. Gives their number, or 0 if there are too many."""
     symbol, start, length, top = 0, 0, bits, 0
     for size in range(len(pending)):
         if symbol >= 0:
-            option = nodes[size] = choose(scheme, ones, bits, symbol, start, length, candidates)
+            option = nodes[size] = choose(scheme, ones, bits, symbol, start, length)
             first = natural(scheme.first_symbol[option])
             arity = scheme.first_symbol[option + 1] - first
             if arity == 1:  # what `_share` would push, without the trip through the stack
@@ -115,9 +125,7 @@ def _derive(
 
 
 @helper
-def choose(
-    scheme: Scheme, ones: Ones, bits: int, rule: int, start: int, length: int, candidates: IntArray
-) -> int:
+def choose(scheme: Scheme, ones: Ones, bits: int, rule: int, start: int, length: int) -> int:
     """The option whose part of the slice has the greatest share of ones, or else a shortest."""
     rule, start, length = natural(rule), natural(start), natural(length)
     first = natural(scheme.first_option[rule])
@@ -136,10 +144,10 @@ def choose(
         density = (after - before) * (size + (part >= longer))  # times size × (size + 1)
         count = natural(count * (density <= best))
         best, before = max(best, density), after
-        candidates[count] = part
+        ones.candidates[count] = part
         count += density == best
         part += 1
-    return first + natural(candidates[_remainder(tie, count)])
+    return first + natural(ones.candidates[_remainder(tie, count)])
 
 
 @helper

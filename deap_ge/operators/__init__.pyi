@@ -10,6 +10,7 @@ from .genes import SwapGenes as SwapGenes
 from .initialisation import RandomIndividual as RandomIndividual
 from .initialisation import RandomPopulation as RandomPopulation
 from .lexicase import Lexicase as Lexicase
+from .mixed_selection import MixedSelection as MixedSelection
 from .novelty import VaryUntilNew as VaryUntilNew
 from .pareto import NSGA2 as NSGA2
 from .pareto import CrowdedTournament as CrowdedTournament

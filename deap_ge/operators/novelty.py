@@ -24,7 +24,7 @@ class VaryUntilNew(Vary):
         redraws: The most times that one child is drawn again; then it stays as it is.
     """
 
-    redraws: int = 8
+    redraws: int = 4
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..contracts import Population, Selection
 from ..errors import require_at_least, require_choice
-from ..kernels import IntArray
+from ..kernels import FloatArray, IntArray, KeyArray
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,16 +15,19 @@ class MuPlusLambda(Selection):
 
     Attributes:
         ties: Who wins a tie, `"parents"` or `"children"`.
-        unique: `"phenotype"` or `"fitness"` lets only one holder of each survive, as long as
-            there are others to fill the places.
+        unique: `"phenotype"` or `"fitness"` lets only the first holders of each survive, as
+            long as there are others to fill the places. Fitness is compared to about nine digits.
+        holders: How many holders that is.
     """
 
     ties: str = "parents"
     unique: str | None = None
+    holders: int = 1
 
     def __post_init__(self) -> None:
         require_choice("ties", self.ties, ("parents", "children"))
         require_choice("unique", self.unique, (None, "phenotype", "fitness"))
+        require_at_least("holders", self.holders, 1)
 
     def batch(self, population: Population, k: int, seed: int) -> IntArray:
         cost = population.cost
@@ -34,10 +37,8 @@ class MuPlusLambda(Selection):
             rows = np.roll(np.arange(len(cost)), -k)
             order = rows[cost[rows].argsort(kind="stable")]
         if self.unique:
-            keys = population.phenotypes.keys if self.unique == "phenotype" else cost
-            repeated = np.ones(len(order), np.bool_)
-            repeated[np.unique(keys[order], return_index=True)[1]] = False
-            order = order[repeated.argsort(kind="stable")]
+            keys = population.phenotypes.keys if self.unique == "phenotype" else _rounded(cost)
+            order = order[(_earlier_holders(keys[order]) >= self.holders).argsort(kind="stable")]
         return order[:k]
 
 
@@ -68,3 +69,16 @@ class MuCommaLambda(Generational):
     """(μ, λ): the best of the children. Give `evolve` more `offspring` than `population`."""
 
     elites: int = 0
+
+
+def _rounded(cost: FloatArray) -> IntArray:
+    # Formulas that mean the same often differ in their last bits.
+    return ((cost + 0.0).view(np.int64) + 2**21) >> 22
+
+
+def _earlier_holders(keys: IntArray | KeyArray) -> IntArray:
+    """For each key, how many equal ones come before it."""
+    order = keys.argsort(kind="stable")
+    counts = np.empty(len(keys), np.int64)
+    counts[order] = np.arange(len(keys)) - keys[order].searchsorted(keys[order])
+    return counts

@@ -16,7 +16,14 @@ from ..errors import InputError, require_at_least, require_choice
 from ..evolution import Generation, Result, evolve, register
 
 REGISTER_OPTIONS = ("preset", "weights", "cache", "on_error")
-_COUNTS = {"population": 1, "generations": 0, "evaluations": 1, "offspring": 1, "patience": 1}
+_COUNTS = {
+    "population": 1,
+    "generations": 0,
+    "evaluations": 1,
+    "offspring": 1,
+    "patience": 1,
+    "restart": 0,
+}
 # A limit in seconds is left out: a run would then depend on more than its settings and seed.
 EVOLVE_OPTIONS = (*_COUNTS, "target")
 STEPS = ("mate", "mutate", "vary", "select", "survive")

@@ -53,6 +53,22 @@ def test_other_limits():
     assert ge.evolve(make(), 10, generations=0).evaluations == 10
 
 
+def test_a_stalled_run_starts_again_and_keeps_its_best():
+    def restarts(toolbox, **settings):
+        seen = []
+        result = ge.evolve(toolbox, 10, seed=1, callback=seen.append, **settings)
+        assert result.best.fitness.values[0] == min(g.children.fitness[:, 0].min() for g in seen)
+        return [generation.number for generation in seen if generation.parents is None]
+
+    flat = make(lambda phenotype: 1)
+    assert restarts(flat, generations=9, restart=3) == [0, 4, 8]
+    assert restarts(flat, evaluations=89, restart=3) == [0, 4]  # no room for a whole population
+    assert restarts(flat, generations=45) == [0, 41]
+    assert restarts(flat, generations=45, restart=0) == [0]
+    assert restarts(make(lambda phenotype: 1, preset="paper"), generations=45) == [0]
+    assert len(restarts(make(), generations=60, restart=1)) > 3
+
+
 def test_a_run_without_a_seed_says_how_to_repeat_it():
     first = ge.evolve(make(), 10, generations=3)
     assert ge.evolve(make(), 10, generations=3, seed=first.seed).population == first.population

@@ -66,6 +66,7 @@ def test_parsimony_penalises_size():
         (ge.MuPlusLambda(ties="children"), [3, 4, 1]),
         (ge.MuPlusLambda(unique="phenotype"), [1, 4, 0]),
         (ge.MuPlusLambda(unique="fitness"), [1, 0, 6]),
+        (ge.MuPlusLambda(unique="fitness", holders=2), [1, 3, 0]),
         (ge.Generational(elites=1), [1, 3, 4]),
         (ge.Generational(elites=2), [1, 0, 3]),
         (ge.MuCommaLambda(), [3, 4, 6]),

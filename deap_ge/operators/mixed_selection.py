@@ -1,0 +1,50 @@
+"""Lexicase where a problem has cases, and tournaments for the rest."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..contracts import Evaluation, Population, Problem, Setup
+from ..contracts.wrapped import built_in
+from ..errors import require_probability
+from ..kernels import IntArray, derive_seed
+from .lexicase import Lexicase
+from .tournament import Tournament
+
+MAX_CASES = 4096  # lexicase holds population × cases errors
+
+
+@dataclass(frozen=True, kw_only=True)
+class MixedSelection(Tournament):
+    """A share of the parents by lexicase, and the rest by tournament.
+
+    All are chosen by tournament unless the cases tell the same story as the fitness: so where the
+    problem has none, or more than 4,096, or `evaluate`, `express` or the weights were changed.
+
+    Attributes:
+        lexicase: The share.
+    """
+
+    lexicase: float = 0.5
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_probability("lexicase", self.lexicase)
+
+    def batch(self, population: Population, k: int, seed: int) -> IntArray:
+        by_case = round(self.lexicase * k) if self._has_cases() else 0
+        rows = super().batch(population, k - by_case, seed)
+        if not by_case:
+            return rows
+        others = Lexicase().batch(population, by_case, derive_seed(seed, "lexicase"))
+        return np.random.default_rng(seed).permutation(np.concatenate([rows, others]))
+
+    def _has_cases(self) -> bool:
+        setup, toolbox = Setup.of(self.toolbox), self.toolbox
+        return (
+            isinstance(setup.problem, Problem)
+            and 0 < setup.problem.n_cases <= MAX_CASES
+            and setup.problem.weights == setup.weights
+            and isinstance(built_in(toolbox.evaluate), Evaluation)
+            and built_in(toolbox.express) is not None
+        )
