@@ -8,6 +8,7 @@ import numpy as np
 from ..errors import InputError
 from ..evolution import Generation
 from ..kernels import FloatArray, IntArray, Matrix, Ragged
+from ..mappers import BitMapper
 from .forms import genes_of
 
 
@@ -31,11 +32,7 @@ def record_du_map(generation: Generation) -> None:
     representation: Any = generation.population.setup.representation
     genes = genes_of(representation, genotypes)
     table = genes.values if isinstance(genes, Matrix) else _padded(genes)
-    values = getattr(representation, "codon_values", None)
-    if values is None:
-        values = len(np.unique(table))
-    lowest = 1 / np.clip(values, 2, max(2, len(genotypes)))
-    generation.record["diversity"] = (1 - _commonest_shares(table)) / (1 - lowest)
+    generation.record["diversity"] = _diversity(representation, table)
     generation.record["usage"] = _usage(representation, genotypes, table.shape[1])
 
 
@@ -46,10 +43,14 @@ def _padded(genes: Ragged) -> IntArray:
     return table
 
 
-def _commonest_shares(table: IntArray) -> FloatArray:
-    ordered, row = np.sort(table, axis=0, kind="stable"), np.arange(len(table))[:, None]
+def _diversity(representation: Any, table: IntArray) -> FloatArray:
+    if isinstance(representation, BitMapper):  # what the rest comes to for bits, with no sorting
+        return np.asarray(1 - np.abs(1 - 2 * table.mean(axis=0)))
+    ordered, row = np.sort(table, axis=0), np.arange(len(table))[:, None]
     starts = np.maximum.accumulate(row * (ordered != np.roll(ordered, 1, axis=0)))
-    return np.asarray((row + 1 - starts).max(axis=0) / len(table))
+    commonest = (row + 1 - starts).max(axis=0) / len(table)
+    values = getattr(representation, "codon_values", len(np.unique(table)))
+    return np.asarray((1 - commonest) / (1 - 1 / np.clip(values, 2, max(2, len(table)))))
 
 
 def _usage(representation: Any, genotypes: Any, positions: int) -> FloatArray:

@@ -158,6 +158,14 @@ def test_a_du_map_of_bits():
     assert usage.tolist() == [[1] * 16 + [0] * 8]
 
 
+def test_diversity_is_1_where_a_codons_values_are_equally_common():
+    mapper = ge.SGE(ge.Grammar.from_text("<s> ::= <x><x><x>\n<x> ::= a | b | c"))
+    toolbox = ge.register(base.Toolbox(), mapper, len, preset="paper")
+    genotypes = [[0, 0, 1, 2], [0, 1, 0, 2], [0, 2, 1, 2]]
+    result = ge.evolve(toolbox, genotypes, generations=0, callback=record_du_map)
+    assert du_map(result.logbook).diversity[0] == pytest.approx([0, 1, 0.5, 0])
+
+
 def test_a_du_map_of_any_representation(representation):
     shares = []
 
