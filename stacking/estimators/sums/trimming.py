@@ -32,7 +32,10 @@ def _cheapest_cut(model: WeightedSum, columns: Columns, max_size: int) -> list[T
     """Lose the least for each item saved: drop a term, or turn `v*a + w*b` into `u*(a + b)`."""
     weights, variances = model.weights, model.covariance.diagonal()
     saved = np.array([term.program.size + JOINING_ITEMS for term in model.terms])
-    dropping = weights**2 / variances / saved
+    excess = model.size - max_size  # saving more than this is worth nothing
+    dropping = weights**2 / variances / np.minimum(saved, excess)
+    if excess > _SHARED_ITEMS * (len(weights) - 1):  # joining all would not do, so some must go
+        return _without(model, int(dropping.argmin()))
 
     # Wald's statistic for each pair, that their raw weights have one magnitude.
     lengths = np.array([term.length for term in model.terms])
@@ -42,8 +45,7 @@ def _cheapest_cut(model: WeightedSum, columns: Columns, max_size: int) -> list[T
     b = np.copysign(lengths[first] / longer, weights[second])
     spread = a**2 * variances[first] + b**2 * variances[second]
     spread -= 2 * a * b * model.covariance[first, second]
-    joining = (a * weights[first] - b * weights[second]) ** 2 / spread / _SHARED_ITEMS
-    joining[saved[first] + saved[second] - _SHARED_ITEMS >= max_size] = np.inf  # too large alone
+    joining = (a * weights[first] - b * weights[second]) ** 2 / spread / min(_SHARED_ITEMS, excess)
 
     if joining.min() < dropping.min():
         i, j = first[joining.argmin()], second[joining.argmin()]
