@@ -1,8 +1,9 @@
 """`deap-ge fit`: evolve a formula that predicts one column of a table."""
 
+import warnings
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -13,10 +14,7 @@ from .models import TableFile
 from .output import check_out, listed
 from .table_options import ReadTable, reads_tables
 
-if TYPE_CHECKING:
-    from ..tables import Table
-
-_SCALINGS = {"terms": "terms", "whole": True, "none": False}
+_SCALINGS: dict[str, bool | str] = {"terms": "terms", "whole": True, "none": False}
 
 
 @reads_tables
@@ -60,8 +58,14 @@ def fit_command(
     check_out(out, data, test, grammar)
     require_choice("scaling", scaling, _SCALINGS)
     table = read(data, expect=[target, *listed(columns)])
-    labels = _holds_words(table, target) if classify is None else classify
+    labels = table.find(target) in table.text_names if classify is None else classify
     X, y = table.examples(target, listed(columns) or None, labels=labels)
+    for name in [] if columns else table.text_names:
+        if name != y.name:
+            warnings.warn(f"{data}: column {name!r} holds words, so is left out", stacklevel=1)
+    if labels and 0 < len(lone := y[~y.duplicated(keep=False)]) < len(y) / 2:
+        where = f"{data}: only row {lone.index[0]} has the class {lone.tolist()[0]!r}"
+        warnings.warn(f"{where}; is it mistyped?", stacklevel=1)
     sets = {"training": (X, y)}
     if test is not None:
         held_out = read(test, expect=[target, *X]).examples(target, list(X), labels=labels)
@@ -90,7 +94,3 @@ def fit_command(
         print(f"{name:<9} {score} on {len(examples[1]):,} rows")
     if out is not None:
         estimator.save(out)
-
-
-def _holds_words(table: "Table", name: str) -> bool:
-    return table.find(name) in table.text_names

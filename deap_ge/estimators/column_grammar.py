@@ -9,42 +9,47 @@ import numpy as np
 from ..grammar import Grammar
 from ..kernels import FloatArray
 
-_TERMS = 12
-_FUNCTIONS = ["sin", "cos", "exp", "sigmoid", "square", "psqrt", "abs", "plog"]
+_FEWEST_TERMS, _MOST_TERMS = 8, 24
+_FUNCTIONS = ["sin", "cos", "exp", "sigmoid", "psqrt", "plog"]
 _NUMBERS = [0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 2.5, 3, 4, 5, 7]
-# A column may divide, or have its logarithm taken, if it keeps this share of its mean from 0.
+# A column may divide if it keeps this share of its mean from 0.
 _CLEAR_OF_ZERO = 0.02
 
 
 def column_grammar(X: FloatArray) -> Grammar:
-    """Sums of products of columns and of functions, for `scaling="terms"`. No formula has a pole
-    near the data, and inside a function the columns are brought to a scale near 1."""
+    """Sums of products of columns and of functions, for `scaling="terms"`.
+
+    No formula has a pole near the data, and functions see the columns at a scale near 1.
+    """
     with np.errstate(all="ignore"):
         means, spreads = X.mean(axis=0), X.std(axis=0)
     used = np.flatnonzero((np.ptp(X, axis=0) > 0) & (spreads > 0) & (spreads < np.inf)).tolist()
     if not used:
         return Grammar.from_rules({"<sum>": ["1"]})
     positive = [f"x[{i}]" for i in used if X[:, i].min() > _CLEAR_OF_ZERO * means[i]]
-    centred = {i: _centred(f"x[{i}]", means[i], spreads[i]) for i in used}
+    terms = min(max(len(used), _FEWEST_TERMS), _MOST_TERMS)
     rules: dict[str, Sequence[Any]] = {
-        "<sum>": [["<term>", *["<plus>"] * (_TERMS - 1)]],
+        # With a place for each term, one mutation can add or remove one.
+        "<sum>": [["<term>", *["<plus>"] * (terms - 1)]],
         "<plus>": [[""], "+<term>"],
-        "<term>": ["<x>", "<factor>", "<factor>*<term>", *["<term>/<positive>"] * bool(positive)],
-        "<factor>": ["<x>", "<centred>", "<function>(<inner>)", "aq(1,<inner>)"],
-        "<inner>": ["<part>", "<part>", "<part><sign><inner>", "<part><sign><number>"],
-        "<part>": ["<scaled>", "<number>*<part>", "<scaled>*<part>", "<function>(<inner>)"],
+        "<term>": ["<x>", "<x>*<term>", "<e>", "<e>", "<e>*<e>", "<e>*<term>"],
+        "<e>": [
+            *("<scaled>", "<scaled>", "<e>*<e>", "(<e><sign><e>)", "(<e><sign><number>)"),
+            *("<function>(<e>)", "<function>(<number>*<e>)", "square(<e>)"),
+            *("aq(<e>,<number>*<e>)", "aq(1,<e>)"),
+        ],
         "<scaled>": ["<unit>", "<standard>"],
         "<function>": _FUNCTIONS,
         "<sign>": ["+", "-"],
         "<number>": _NUMBERS,
         "<x>": [f"x[{i}]" for i in used],
-        "<centred>": list(centred.values()),
         "<unit>": [_divided(f"x[{i}]", math.hypot(means[i], spreads[i])) for i in used],
-        "<standard>": [_divided(centred[i], spreads[i]) for i in used],
+        "<standard>": [
+            _divided(_centred(f"x[{i}]", means[i], spreads[i]), spreads[i]) for i in used
+        ],
     }
     if positive:
-        rules["<factor>"] = [*rules["<factor>"], "<root>(<positive>)"]
-        rules |= {"<root>": ["log", "sqrt"], "<positive>": positive}
+        rules |= {"<term>": [*rules["<term>"], "<term>/<positive>"], "<positive>": positive}
     return Grammar.from_rules(rules)
 
 
@@ -54,4 +59,4 @@ def _centred(name: str, mean: float, spread: float) -> str:
 
 
 def _divided(text: str, scale: float) -> str:
-    return text if 0.3 < scale < 3 else f"{text}/{scale:.1g}"
+    return text if 0.3 < scale < 3 else f"({text}/{scale:.1g})"

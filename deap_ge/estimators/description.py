@@ -15,17 +15,22 @@ from ..problems.terms import split
 from ..programs import Program
 from ..programs.infix import FREE, WRITTEN
 
+# Options of one rule can differ in length. A little for each item lets the shorter win a tie.
+_ITEM = 0.1
+# For each item of a formula that is too large: worse than any other, but a slope to follow.
+OVERSIZE = 1e100
+
 
 class DescriptionLength(Problem):
     """A fitness, in nats, that lets a formula grow only while the data pay for it.
 
-    A choice among k options costs log k, and a fitted number ½ log n on n rows.
+    A choice among k options costs log k, a fitted number ½ log n on n rows, and an item 0.1.
 
     Args:
         problem: Fits the formulas and gives their loss.
         surprise: Turns that loss into the negative log-likelihood of one row.
         parsimony: What the formula's own length is multiplied by.
-        max_size: A formula with more items, as it is written, is invalid.
+        max_size: A formula with more items, as it is written, is not judged.
         outputs: How many weights scaling gives each term.
     """
 
@@ -52,14 +57,14 @@ class DescriptionLength(Problem):
     def evaluate(self, phenotypes: Derivations) -> FloatArray:
         programs = self.problem.lower(phenotypes)
         rows = np.flatnonzero(programs.valid & (programs.sizes <= self.max_size))
+        lengths = np.where(programs.valid, OVERSIZE * programs.sizes, np.nan)[:, None]
         programs = programs.take(rows)
         numbers = count_constants(programs, FREE)
         if self.problem.scaling == "terms":
             numbers += self.outputs * np.diff(split(programs).firsts)
-        lengths = np.full((len(phenotypes), 1), np.nan)
         lengths[rows, 0] = (
             self.misfit(self.problem.evaluate(programs)[:, 0])
-            + self.parsimony * choice_lengths(phenotypes)[rows]
+            + self.parsimony * (choice_lengths(phenotypes)[rows] + _ITEM * programs.sizes)
             + self.number_cost * numbers
         )
         return lengths
@@ -80,7 +85,8 @@ class DescriptionLength(Problem):
             with np.errstate(invalid="ignore"):
                 lengths = np.append(lengths, lengths - before + after + self.number_cost * extra)
             programs = programs.join(tuned)
-        for row in np.argsort(lengths, kind="stable")[: np.isfinite(lengths).sum()].tolist():
+        order = np.argsort(lengths, kind="stable")
+        for row in order[lengths[order] < OVERSIZE].tolist():
             yield phenotypes[row % len(phenotypes)], programs[row]
 
     def check(self, representation: Representation) -> None:

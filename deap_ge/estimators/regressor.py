@@ -24,7 +24,7 @@ class GERegressor(RegressorMixin, GEEstimator):  # type: ignore[misc]
         evaluations: How many formulas to try.
         population: Its size.
         seconds: Stop sooner, after this long. The result then depends on the machine.
-        parsimony: The price of length. 1 is the minimum description length; 0 ignores length.
+        parsimony: The price of length. 1 counts the whole description; 0 ignores length.
         max_size: The most operators, variables and numbers in a formula, before its weights.
         scaling: `"terms"` fits a weight to each term of the outermost sum, True one to the whole
             formula, and False none.
@@ -55,4 +55,4 @@ class GERegressor(RegressorMixin, GEEstimator):  # type: ignore[misc]
 
     @staticmethod
     def _surprise(losses: FloatArray) -> FloatArray:
-        return np.log(losses + _EXACT) / 2
+        return np.asarray(np.log(losses + _EXACT) / 2)

@@ -18,13 +18,14 @@ from ..errors import InputError, require_at_least
 from ..evolution import evolve, register
 from ..grammar import Grammar
 from ..kernels import FloatArray, IntArray
-from ..mappers import Mapper, mapper_named
+from ..mappers import CFGGP, Mapper, SubtreeMutation, mapper_named
+from ..operators import MuPlusLambda, Tournament, VaryUntilNew
 from ..problems.supervised import Supervised
 from ..programs import Program
 from ..programs.reader import Functions
 from .base import ModelEstimator, TrainingData
 from .column_grammar import column_grammar
-from .description import DescriptionLength
+from .description import OVERSIZE, DescriptionLength
 
 GrammarSource: TypeAlias = Grammar | str | os.PathLike[str]
 MapperSource: TypeAlias = Mapper | str | Callable[[Grammar], Mapper]
@@ -42,7 +43,7 @@ class GEEstimator(ModelEstimator, ABC):
         *,
         mapper: MapperSource = "cfggp",
         evaluations: int = 50_000,
-        population: int | None = None,
+        population: int = 400,
         seconds: float | None = None,
         parsimony: float = 0.5,
         max_size: int = 100,
@@ -88,7 +89,7 @@ class GEEstimator(ModelEstimator, ABC):
         fitness = DescriptionLength(
             problem(), self._surprise, self.parsimony, self.max_size, outputs
         )
-        toolbox = self._toolbox(mapper, fitness)
+        toolbox = _toolbox(mapper, fitness)
         result = evolve(
             toolbox,
             self.population,
@@ -98,7 +99,7 @@ class GEEstimator(ModelEstimator, ABC):
             threads=effective_n_jobs(self.n_jobs),
             progress=self.progress,
         )
-        if not np.isfinite(result.best.fitness.values[0]):
+        if not _length(result.best) < OVERSIZE:
             raise InputError(
                 f"none of {result.evaluations:,} formulas was finite on every row and within "
                 f"max_size={self.max_size}; try protected functions, such as pdiv and plog"
@@ -114,9 +115,6 @@ class GEEstimator(ModelEstimator, ABC):
                 self.logbook_ = result.logbook
                 return fitted
         raise InputError("the best formulas are not finite on every row; raise max_samples")
-
-    def _toolbox(self, mapper: Mapper, fitness: DescriptionLength) -> Toolbox:
-        return register(base.Toolbox(), mapper, fitness)
 
     def _check_settings(self) -> None:
         require_at_least("evaluations", self.evaluations, 1)
@@ -137,6 +135,17 @@ class GEEstimator(ModelEstimator, ABC):
         if callable(self.mapper):
             return self.mapper(grammar), self.grammar is None
         return mapper_named(self.mapper, grammar), self.grammar is None
+
+
+def _toolbox(mapper: Mapper, fitness: DescriptionLength) -> Toolbox:
+    """The default search, made greedier: here the budget is time, and a redraw costs time."""
+    toolbox = register(base.Toolbox(), mapper, fitness)
+    toolbox.register("select", Tournament(toolbox, tournsize=5))
+    toolbox.register("vary", VaryUntilNew(toolbox, cxpb=0.5, mutpb=0.5, redraws=1))
+    toolbox.register("survive", MuPlusLambda(toolbox, ties="children", unique="fitness"))
+    if isinstance(mapper, CFGGP):
+        toolbox.register("mutate", SubtreeMutation(mapper, headroom=2))
+    return toolbox
 
 
 def _read(source: GrammarSource, width: int) -> Grammar:

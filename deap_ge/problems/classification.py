@@ -133,7 +133,8 @@ class Classification(Supervised):
         """Values as scores: a lone formula among many classes scores each by its nearness."""
         if values.shape[1] > 1 or len(self.classes) == 2:
             return values
-        return -np.abs(values - np.arange(len(self.classes), dtype=values.dtype)[:, None])
+        numbers = np.arange(len(self.classes), dtype=values.dtype)
+        return np.asarray(-np.abs(values - numbers[:, None]))
 
     def _finished(self, program: Program) -> Program:
         if program.outputs > 1 or len(self.classes) == 2:

@@ -10,8 +10,11 @@ from ..programs.infix import SHARED
 
 MAX_CONSTANTS = 32
 
-_CHUNK_BYTES = 2**22
+_CHUNK_BYTES = 2**20
 _FIRST_DAMPING, _EASING, _STIFFENING = 1e-3, 0.1, 30.0
+# The share of the error that doubling a constant must save. Without it, a constant that changes
+# nothing would drift, following the rounding in its derivative.
+_INERTIA = 1e-4
 _CONVERGED = 1e-6  # the least relative gain for which another step is tried
 
 
@@ -54,6 +57,8 @@ def has_constants(programs: Programs, least: int) -> bool:
 
 def count_constants(programs: Programs, least: int) -> IntArray:
     """How many constants `fit_constants` would fit in each program."""
+    if not has_constants(programs, least):
+        return np.zeros(len(programs), np.int64)
     return _number_constants(Ragged(programs.code.values.copy(), programs.code.offsets), least)
 
 
@@ -147,9 +152,9 @@ def _linearise(
 def _moves(
     curvatures: FloatArray, slopes: FloatArray, dampings: FloatArray, errors: FloatArray
 ) -> FloatArray:
-    # The floor holds still a constant that changes nothing, whose derivative is only rounding.
-    diagonals = np.einsum("pii->pi", curvatures) + 1e-4 * errors[:, None] + 1e-300
-    units = 1 / np.sqrt(diagonals)
+    identity = np.eye(slopes.shape[1])
+    curvatures = curvatures + (_INERTIA * errors[:, None, None] + 1e-300) * identity
+    units = 1 / np.sqrt(np.einsum("pii->pi", curvatures))
     scaled = curvatures * units[:, :, None] * units[:, None]
-    scaled += (dampings[:, None, None] + 1e-12) * np.eye(slopes.shape[1])
+    scaled += (dampings[:, None, None] + 1e-12) * identity
     return np.asarray(units * np.linalg.solve(scaled, (slopes * units)[..., None])[..., 0])

@@ -48,7 +48,9 @@ class Lowering:
         require_choice("notation", notation, (None, *NOTATIONS))
         self._arguments = columns, binary_columns, functions, notation, listed
         self._columns, self._binary, self._functions, self._notation, self._listed = self._arguments
-        self._calls = [as_function(*item) for item in functions.items() if not _is_text(item[1])]
+        self._calls = [
+            as_function(name, f) for name, f in functions.items() if not isinstance(f, str)
+        ]
         self._readings: dict[Grammar, _Reading] = {}
 
     @cached_property
@@ -119,10 +121,6 @@ class Lowering:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return partial(type(self), *self._arguments), ()
-
-
-def _is_text(meaning: object) -> bool:
-    return isinstance(meaning, str)
 
 
 def _has_prefix_operation(programs: Programs) -> bool:

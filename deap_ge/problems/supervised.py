@@ -13,7 +13,7 @@ from ..errors import InputError, require_at_least, require_choice
 from ..grammar import Derivations
 from ..kernels import FloatArray
 from ..mappers import Mapper
-from ..programs import Builder, Columns, Program, Programs
+from ..programs import Builder, Columns, Op, Program, Programs
 from ..programs.infix import FREE, WRITTEN
 from ..programs.reader import Functions
 from . import examples
@@ -211,9 +211,12 @@ class Supervised(Problem):
     def _losses(self, values: FloatArray, y: NDArray[Any]) -> FloatArray:
         if not callable(loss := self.loss):
             return self.losses[loss](values, y)
-        finite = np.isfinite(values).all(axis=(1, 2))
-        pairs = zip(values, finite, strict=True)
-        return np.array([self._own_loss(loss, each, y) if ok else np.nan for each, ok in pairs])
+        return np.array(
+            [
+                self._own_loss(loss, each, y) if np.isfinite(each).all() else np.nan
+                for each in values
+            ]
+        )
 
     def _smooth_values(self, programs: Programs) -> FloatArray:
         return np.concatenate([self._smooth(values) for _, values in self._values(programs)])
@@ -221,9 +224,8 @@ class Supervised(Problem):
     def _values(self, programs: Programs) -> Iterator[tuple[slice, FloatArray]]:
         """A few formulas at a time, with their values by (formula, output, row)."""
         if not self.scaling:
-            valid = np.flatnonzero(programs.valid)[:1] if self._listed > 1 else ()
-            outputs = Program(programs.code[valid[0]]).outputs if len(valid) else 1
-            yield from programs.chunks(self._inputs, outputs)
+            lists = self._listed > 1 and np.any(programs.code.values["op"] == Op.OUTPUT)
+            yield from programs.chunks(self._inputs, self._listed if lists else 1)
             return
         terms = split(programs) if self.scaling == "terms" else whole(programs)
         for rows, values in terms.chunks(self._inputs):

@@ -96,7 +96,7 @@ def _copy_term(program: Code, root: int, places: IntArray, term: Code) -> int:
     for i in range(first, root + 1):
         if places[i]:
             old, arity = program[i], ARITY[program[i]["op"]]
-            a = places[old["a"]] if arity > 0 else np.int64(old["a"])
+            a = places[old["a"]] if arity > 0 else old["a"]
             b = places[old["b"]] if arity > 1 else 0
             c = places[old["c"]] if arity > 2 else 0
             emit(term, length, old["op"], a, b, c, old["value"])

@@ -9,12 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..errors import require_at_least
 from ..kernels import BoolArray, IntArray, Ragged, grown, helper, kernel
 from .instructions import ARITY, INSTRUCTION, Code, emit, longest
 from .lexer import END, MALFORMED, Tokens
 from .table import Op
 
 MAX_NESTING = 10_000
+_MAX_OUTPUTS = 1_000_000
 
 # A CONSTANT's `a` says where it came from: a recipe, a number in the text, `c`, or `c[a − 3]`.
 FIXED, WRITTEN, FREE, SHARED = range(4)
@@ -98,7 +100,8 @@ class _Stacks(NamedTuple):
 
 def lower_tokens(tokens: Ragged, lexicon: Lexicon, outputs: int) -> tuple[Ragged, IntArray]:
     """Each row's instructions; and its `Fault` with the index in `tokens.values` where it arose."""
-    code, offsets, faults = _lower(tokens.values, tokens.offsets, lexicon, outputs)
+    require_at_least("outputs", outputs, 1, _MAX_OUTPUTS)
+    code, offsets, faults = _lower(tokens.values, tokens.offsets, lexicon, int(outputs))
     return Ragged(code, offsets), faults
 
 
@@ -253,10 +256,10 @@ def _apply(
     start = length
     for step in range(word["first"], word["last"]):
         recipe = lexicon.recipes[step]
-        op, a, b, c = np.int64(recipe["op"]), np.int64(recipe["a"]), 0, 0
+        op, a, b, c = recipe["op"], recipe["a"], 0, 0
         value = number if word["kind"] == Kind.NUMBER else recipe["value"]
         if ARITY[op]:
-            a = _place(a, operands, base, start)
+            a = _place(recipe["a"], operands, base, start)
             b = _place(recipe["b"], operands, base, start)
             c = _place(recipe["c"], operands, base, start)
         if op == Op.POW and word["kind"] == Kind.BINARY and _is_two(code[b]):

@@ -10,6 +10,8 @@ from typer.testing import CliRunner
 import deap_ge as ge
 from deap_ge.cli.main import app
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*'shape' holds words")
+
 
 @pytest.fixture(autouse=True)
 def table(tmp_path, monkeypatch):
@@ -39,6 +41,17 @@ def test_words_are_classes(table):
     assert "inputs    width (m), depth\nclasses   deep, wide" in shown
     predicted = pd.read_csv(io.StringIO(run("predict m.json plots.csv")))
     assert (predicted["prediction"] == table["shape"]).mean() > 0.9
+
+
+def test_what_may_be_a_slip_gets_a_warning(table):
+    table.loc[3, "shape"] = "Wide"
+    table.assign(depth=table["depth"].map("{} m".format)).to_csv("slips.csv", index=False)
+    with pytest.warns(UserWarning, match="slips.csv") as caught:
+        run("fit slips.csv --target shape --evaluations 100")
+    assert [str(warning.message) for warning in caught] == [
+        "slips.csv: column 'depth' holds words, so is left out",
+        "slips.csv: only row 5 has the class 'Wide'; is it mistyped?",
+    ]
 
 
 def test_a_grammar_of_ones_own(tmp_path):

@@ -49,8 +49,16 @@ def test_written_numbers_are_tuned_only_if_asked():
 
 @pytest.mark.parametrize("mapper", MAPPERS)
 def test_every_mapper_works(mapper):
-    model = ge.GERegressor(BNF, mapper=mapper, **QUICK | {"evaluations": 1000}).fit(X, LAW)
+    model = ge.GERegressor(BNF, mapper=mapper, **QUICK | {"evaluations": 3000}).fit(X, LAW)
     assert model.score(X, LAW) > 0.5
+
+
+def test_a_first_population_that_is_all_too_large_shrinks():
+    grammar = "<e> ::= <e>+<e> | <e>*<e> | <e>-<e> | x0"
+    mapper = ge.WHGE(ge.Grammar.from_text(f"<s> ::= <e>*<e>*<e>*<e>\n{grammar}"))
+    model = ge.GERegressor(mapper=mapper, max_size=15, population=20, evaluations=3000)
+    first, *_, last = model.set_params(random_state=0).fit(X, LAW).logbook_.select("best")
+    assert last < 1000 < first
 
 
 def test_the_forms_of_a_grammar_and_of_a_mapper(tmp_path):
@@ -123,6 +131,7 @@ def test_a_choice_among_k_costs_log_k():
     [
         ({"grammar": "<e> ::= x0 | height"}, "unknown name 'height'"),
         ({"grammar": "<e> ::= log(-x0)"}, "finite on every row"),
+        ({"grammar": "<e> ::= x0 + x1", "max_size": 2}, "within max_size=2"),
         ({"grammar": 3}, "grammar must be"),
         ({"grammar": BNF, "mapper": ge.GE(ge.paper_grammar("pagie1"))}, "grammar of its own"),
         ({"mapper": "wge"}, "did you mean whge"),
