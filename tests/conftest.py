@@ -1,5 +1,6 @@
 """What the tests need from outside the repository, and the option that insists on it."""
 
+import socket
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,38 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs the reference data in ../shared")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def no_real_downloads(monkeypatch, tmp_path):
+    """Send downloads to a loopback port of ours that refuses them, and keep the user's cache."""
+    with socket.socket() as refusing:
+        refusing.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("DEAP_GE_MIRROR", f"http://127.0.0.1:{refusing.getsockname()[1]}")
+        monkeypatch.setenv("no_proxy", "127.0.0.1", prepend=",")
+        monkeypatch.delenv("DEAP_GE_DATA", raising=False)
+        monkeypatch.setattr("pooch.os_cache", lambda name: tmp_path / "cache")
+        yield
+
+
+@pytest.fixture(scope="session")
+def wordnet():
+    folder = Path("/usr/share/wordnet")
+    if not (folder / "data.noun").is_file():
+        pytest.skip("needs Debian's wordnet-base")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def minilm():
+    pytest.importorskip("sentence_transformers", reason="needs the embeddings extra")
+    from deap_ge import InputError
+    from stacking.measures.embeddings import MODELS, load_encoder
+
+    try:
+        return load_encoder(MODELS["minilm"])
+    except InputError as error:
+        pytest.skip(f"needs all-MiniLM-L6-v2: {error}")
 
 
 def pytest_addoption(parser):

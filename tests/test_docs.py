@@ -26,11 +26,14 @@ MODULES = [
 
 @pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_a_pages_code_runs(page, tmp_path, monkeypatch):
+def test_a_pages_code_runs(page, tmp_path, monkeypatch, request):
+    code = "\n".join(BLOCK.findall(page.read_text("utf-8")))
+    if re.search(r'make_measures\(.*"(jcn|lch|lin|res)"', code):
+        request.getfixturevalue("wordnet")
     matplotlib.use("agg")
     monkeypatch.chdir(tmp_path)
     script = tmp_path / "page.py"
-    script.write_text("\n".join(BLOCK.findall(page.read_text("utf-8"))), "utf-8")
+    script.write_text(code, "utf-8")
     assert runpy.run_path(str(script), run_name="__main__").keys() > {"__name__"}
 
 

@@ -32,8 +32,9 @@ if TYPE_CHECKING:
 def unwrap(alias: Callable[..., Any]) -> tuple[Callable[..., Any], dict[str, Any]]:
     """The function inside DEAP's partials, and their merged keywords."""
     keywords: dict[str, Any] = {}
-    while type(alias) is partial and not alias.args:
-        alias, keywords = alias.func, alias.keywords | keywords
+    while isinstance(alias, partial) and not alias.args:
+        keywords = alias.keywords | keywords
+        alias = alias.func
     return alias, keywords
 
 

@@ -63,7 +63,8 @@ class ModelEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _training_data(self, X: ArrayLike, y: ArrayLike, numeric: bool = True) -> TrainingData:
         """Check what `fit` was given. With `numeric=False`, y holds labels."""
-        vars(self).pop("model_", None)  # a failed fit must not leave the last one's model
+        if hasattr(self, "model_"):  # a failed fit must not leave the last one's model
+            del self.model_
         name = getattr(y, "name", None)
         table, answers = self._validated(X, y, y_numeric=numeric, ensure_min_samples=2)
         numbered = [f"x{column}" for column in range(table.shape[1])]

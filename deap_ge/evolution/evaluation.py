@@ -76,7 +76,8 @@ class Evaluate(Evaluation):
         bare = Toolbox()
         bare.setup, bare.express = self.toolbox.setup, self.toolbox.express
         settings = {f.name: getattr(self, f.name) for f in dataclasses.fields(self)}
-        return partial(type(self), **settings | {"toolbox": bare, "known": OrderedDict()}), ()
+        settings.update(toolbox=bare, known=OrderedDict())
+        return partial(type(self), **settings), ()
 
 
 def _can_judge(problem: Problem, run: Run, phenotypes: Phenotypes) -> bool:

@@ -108,7 +108,7 @@ class Generations:
 
 
 def _best_of(population: Population) -> Population:
-    return population.take(population.cost.argmin(keepdims=True))
+    return population.take(population.cost.argmin(axis=0, keepdims=True))
 
 
 def _least_costs(population: Population) -> list[float]:

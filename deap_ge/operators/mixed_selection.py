@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..contracts import Evaluation, Population, Problem, Setup
+from ..contracts import Evaluation, Population, Problem, Setup, Toolbox
 from ..contracts.wrapped import built_in
 from ..errors import require_probability
 from ..kernels import IntArray, derive_seed
@@ -16,7 +16,7 @@ MAX_CASES = 4096  # lexicase holds population × cases errors
 
 @dataclass(frozen=True, kw_only=True)
 class MixedSelection(Tournament):
-    """A share of the parents by lexicase, and the rest by tournament.
+    """A share of the parents by ε-lexicase, and the rest by tournament.
 
     All are chosen by tournament unless the cases tell the same story as the fitness: so where the
     problem has none, or more than 4,096, or `evaluate`, `express` or the weights were changed.
@@ -36,11 +36,12 @@ class MixedSelection(Tournament):
         rows = super().batch(population, k - by_case, seed)
         if not by_case:
             return rows
-        others = Lexicase().batch(population, by_case, derive_seed(seed, "lexicase"))
+        others = Lexicase(epsilon="auto").batch(population, by_case, derive_seed(seed, "lexicase"))
         return np.random.default_rng(seed).permutation(np.concatenate([rows, others]))
 
     def _has_cases(self) -> bool:
-        setup, toolbox = Setup.of(self.toolbox), self.toolbox
+        toolbox: Toolbox = self.toolbox
+        setup = Setup.of(toolbox)
         return (
             isinstance(setup.problem, Problem)
             and 0 < setup.problem.n_cases <= MAX_CASES

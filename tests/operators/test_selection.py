@@ -134,3 +134,20 @@ def test_mistakes_are_named():
         ge.Lexicase()(individuals([1]), 1)
     with pytest.raises(ge.InputError, match="epsilon"):
         ge.Lexicase(epsilon="mad")
+
+
+def test_mixed_selection_reads_cases_only_while_they_stand_for_the_fitness():
+    problem = ge.benchmark("nguyen7")
+
+    def worst_is_chosen(toolbox):
+        pool = population([1, 2])
+        pool.case_errors = np.array([[1.0], [0.0]])
+        return ge.MixedSelection(toolbox, tournsize=50, lexicase=0.25).batch(pool, 100, 1).sum()
+
+    def make(fitness=problem, **settings):
+        return ge.register(base.Toolbox(), ge.GE(problem.grammar), fitness, **settings)
+
+    penalised = make()
+    penalised.decorate("evaluate", tools.DeltaPenalty(any, 9.0))
+    assert worst_is_chosen(make()) == 25
+    assert [worst_is_chosen(t) for t in (penalised, make(len), make(weights=(1.0,)))] == [0, 0, 0]
