@@ -29,7 +29,8 @@ def build_report(runs: Runs) -> Report:
         f"experiment has {protocol.runs} runs of {FOLDS}-fold cross-validation, with a population "
         f"of {protocol.population:,} and {_length(protocol)}. The paper does not keep training and "
         "held-out rows apart, so its claims are checked on both. GeReSiD and LS200 use bert_nli, "
-        "bert_raw and distiluse; the last two stand in for the paper's ELMo and USE.",
+        "bert_raw and distiluse; the last two stand in for the paper's ELMo and USE. MC30's "
+        "scores are this package's, from WordNet's own counts.",
     )
     for claim in claims(runs.table) if whole else ():
         report.check(*claim)

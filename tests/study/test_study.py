@@ -58,10 +58,11 @@ def test_own_grammar_fitness_mappers_and_toolbox_changes():
         "named": {"mapper": "whge", "bits": 64, "survive": "Generational", "mutate.indpb": 0.3},
     }
     problems = {"most a": {"grammar": grammar, "fitness": count_a, "weights": (1.0,)}}
-    results = ge.Study(problems, methods, SMALL, seeds=[7]).run(workers=2)
+    results = ge.Study(problems, methods, SMALL | {"preset": "paper"}, [7]).run(workers=2)
 
     changes = None, stock_selection, named_steps
-    expected = [by_hand(mapper, count_a, 7, change, weights=(1.0,)) for change in changes]
+    options = {"weights": (1.0,), "preset": "paper"}
+    expected = [by_hand(mapper, count_a, 7, change, **options) for change in changes]
     sizes = [size.tolist() for size in results.arrays("mean_size")]
     assert sizes == [each.logbook.select("size") for each in expected]
     assert len(set(map(tuple, sizes))) == 3
