@@ -156,7 +156,7 @@ class Classification(Supervised):
 
     def _smooth_target(self) -> FloatArray:
         members = self.y == np.arange(len(self.classes))[:, None]
-        return members.ravel().astype(self._inputs.dtype)
+        return np.asarray(members.ravel(), self._inputs.dtype)
 
     def _own_loss(self, loss: Callable[[Any, Any], float], values: FloatArray, y: Any) -> float:
         return loss(self.classes[y], self.classes[_predictions(values[None])[0]])

@@ -10,6 +10,7 @@ from deap import algorithms, base
 from sklearn import metrics
 
 import deap_ge as ge
+import stacking
 from deap_ge.problems.supervised import MAX_CASES
 from deap_ge.problems.terms import MAX_TERMS, split
 from deap_ge.problems.witnesses import witnesses
@@ -246,6 +247,12 @@ def test_a_run_finds_a_law_on_any_number_of_threads():
     )
     assert one.best == two.best
     assert problem.test(one.phenotype)[0] < 1e-20
+
+
+def test_it_judges_programs_of_any_representation():
+    toolbox = ge.register(base.Toolbox(), stacking.TreeGP(3), ge.Regression(X, y))
+    result = ge.evolve(toolbox, 50, generations=3, seed=1)
+    assert result.best.fitness.values == pytest.approx((np.mean((result.phenotype(X) - y) ** 2),))
 
 
 def test_deaps_own_loop_runs_it():
