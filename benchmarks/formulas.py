@@ -76,7 +76,12 @@ class _Ours(_Side):
 
     def __call__(self) -> int:
         result = ge.evolve(
-            self.toolbox, POPULATION, generations=GENERATIONS, seed=next(self.seeds), progress=False
+            self.toolbox,
+            POPULATION,
+            generations=GENERATIONS,
+            restart=0,
+            seed=next(self.seeds),
+            progress=False,
         )
         texts = [each.text for each in self.mapper.map_many(result.population) if each]
         return self.record(result.best.fitness.values[0], texts)

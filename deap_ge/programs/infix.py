@@ -134,8 +134,9 @@ def _lower_row(
 ) -> tuple[int, int]:
     """Gives `Fault.NONE` and the number of instructions, or a fault and its token."""
     words, waiting, operands = lexicon.words, stacks.waiting, stacks.operands
-    length = count = 0  # of instructions, and of operands
-    depth = _wait(waiting, 0, lexicon.bracket, 0, 0)  # the whole text is as if in brackets
+    # Numba would compile each helper once more for a literal 0.
+    length = count = depth = int(np.int64(0))  # of instructions, operands and waiting words
+    depth = _wait(waiting, depth, lexicon.bracket, length, count)  # as if the text had brackets
     role, listed = Role.OPERAND, False
     for at in range(len(tokens)):
         if depth > MAX_NESTING + 2:
