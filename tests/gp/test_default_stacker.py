@@ -173,3 +173,10 @@ def test_it_keeps_up_with_the_better_baseline_on_real_ratings(shared, name, lead
     folds = random_folds(len(y), repeats=2)
     found = stacking.compare({"ours": Stacker()}, X, y, folds=folds, workers=1).summary["held_out"]
     assert found["ours"] > found[["LR", "best measure"]].max() + lead
+
+
+def test_most_columns_of_noise_stay_out_of_a_wide_tables_formula():
+    X = table(100, 50)
+    inputs = Stacker(runs=0).fit(X, X[:, 0] + X[:, 1] + noise(100, 0.2)).model_.program.inputs
+    assert inputs[:2] == [0, 1]
+    assert len(inputs) <= 10

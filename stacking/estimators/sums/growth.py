@@ -16,7 +16,7 @@ from deap_ge.programs import Columns
 from ...fitness import Correlation
 from ...representations import TreeGP
 from .gain import TermCost
-from .steps import NudgeConstants, SeededPopulation, simple_trees
+from .steps import Extend, NudgeConstants, SeededPopulation, simple_trees
 from .terms import JOINING_ITEMS, Term
 from .trimming import trimmed
 from .weights import WeightedSum
@@ -88,7 +88,9 @@ class Growth:
         seeds = simple_trees(self._sample.values, best, self._trees.operators)
         toolbox.register("population", SeededPopulation(toolbox, seeds))
         toolbox.register("nudge", NudgeConstants(self._trees))
-        toolbox.register("vary", Vary(toolbox, 0.5, 0.3, {"hoist": 0.05, "nudge": 0.15}, "child"))
+        toolbox.register("extend", Extend(self._trees, best))
+        others = {"hoist": 0.05, "nudge": 0.15, "extend": 0.15}
+        toolbox.register("vary", Vary(toolbox, 0.45, 0.2, others, "child"))
         toolbox.register("select", Tournament(toolbox, tournsize=5))
         toolbox.register("survive", MuPlusLambda(toolbox, unique="fitness"))
         return toolbox

@@ -1,4 +1,4 @@
-"""Two steps that tree GP needs to find terms: a seeded start, and a way to tune constants."""
+"""What tree GP needs to find terms: a seeded start, and two mutations."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,9 @@ import numpy as np
 
 from deap_ge.contracts import Initialiser, Mutation, Population, Setup
 from deap_ge.kernels import FloatArray, IntArray, Ragged
-from deap_ge.programs import INSTRUCTION, Op, operator_named
+from deap_ge.programs import ARITY, INSTRUCTION, Op, operator_named
+
+from ...representations.splicing import splice, whole_rows
 
 Node = tuple[int, int, int, int, float]
 
@@ -32,11 +34,31 @@ class NudgeConstants(Mutation):
     """Scale a tree's constants by random factors near 1, some coarse and some fine."""
 
     def batch(self, parents: Population, rows: IntArray, seed: int) -> Ragged:
-        trees, generator = parents.genotypes.take(rows), np.random.default_rng(seed)
-        count = len(trees.values)
+        trees: Ragged = parents.genotypes.take(rows)
+        generator, count = np.random.default_rng(seed), len(trees.values)
         steps = generator.normal(size=count) * 10 ** generator.uniform(_FINEST_NUDGE, 0, count)
         trees.values["value"] *= 1 + steps  # any other node's value is 0
         return trees
+
+
+@dataclass(frozen=True)
+class Extend(Mutation):
+    """Combine a whole tree with one of a few measures, which chance seldom does among many."""
+
+    inputs: Sequence[int]
+
+    def batch(self, parents: Population, rows: IntArray, seed: int) -> Ragged:
+        trees: Ragged = parents.genotypes
+        opcodes = self.representation.opcodes
+        if not len(binary := opcodes[ARITY[opcodes] == 2]):
+            return trees.take(rows)
+        generator, heads = np.random.default_rng(seed), np.zeros((len(rows), 2), INSTRUCTION)
+        heads["op"][:, 0], heads["op"][:, 1] = generator.choice(binary, len(rows)), Op.INPUT
+        heads["a"][:, 1] = generator.choice(self.inputs, len(rows))
+        donors = Ragged(heads.ravel(), 2 * np.arange(len(rows) + 1))
+        hosts, grafts = whole_rows(trees, rows), whole_rows(donors, np.arange(len(rows)))
+        fronts = hosts[:, :1].repeat(2, axis=1)
+        return splice(trees, hosts, fronts, donors, grafts, self.representation.max_size)
 
 
 def simple_trees(scores: FloatArray, inputs: Sequence[int], operators: Sequence[str]) -> Ragged:

@@ -1,5 +1,7 @@
 """Make a weighted sum smaller at the least loss."""
 
+import math
+
 import numpy as np
 
 from deap_ge.programs import Columns
@@ -12,14 +14,20 @@ _SHARED_ITEMS = 2  # what two terms save by sharing a weight
 # A term stays if its squared t statistic reaches this. Beside evolved terms the bar is higher, so
 # that measures which only stood in for those go.
 _BAR, _BAR_BESIDE_EVOLVED = 0.1, 2.0
+_FEW_MEASURES = 8
 
 
 def trimmed(model: WeightedSum, columns: Columns, max_size: int) -> WeightedSum:
     """Drop the terms that do nothing, then drop or join terms until the formula is small enough."""
+    # Among many measures, some of noise reach this by chance, alone or beside the others.
+    chance = 2 * math.log(len(model.terms) / _FEW_MEASURES)
     while len(model.terms) > 1:
         losses = model.weights**2 / model.covariance.diagonal()
-        if losses.min() < (_BAR_BESIDE_EVOLVED if model.evolved else _BAR):
-            terms = _without(model, int(losses.argmin()))
+        alone = len(model.target) * (model.values @ model.target) ** 2
+        idle = losses < (_BAR_BESIDE_EVOLVED if model.evolved else _BAR)
+        idle |= np.maximum(losses, alone) < chance
+        if idle.any():
+            terms = _without(model, int(np.where(idle, losses, np.inf).argmin()))
         elif model.size > max_size:
             terms = _cheapest_cut(model, columns, max_size)
         else:
