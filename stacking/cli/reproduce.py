@@ -14,7 +14,7 @@ from .options import DataDir
 def reproduce_command(
     out: Annotated[Path, typer.Option(help="The folder for the runs, tables, figures and report.")],
     full: Annotated[
-        bool, typer.Option("--full", help="The paper's 5,000 generations: several core-hours.")
+        bool, typer.Option("--full", help="The paper's 5,000 generations: ten core-hours.")
     ] = False,
     quick: Annotated[
         bool, typer.Option("--quick", help="A few short runs, in under a minute.")

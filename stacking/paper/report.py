@@ -27,8 +27,8 @@ def build_report(runs: Runs) -> Report:
         "Linear regression (LR) and tree, linear and Cartesian GP (TGP, LGP, CGP), after "
         "“A Comparative Study of Ensemble Techniques based on Genetic Programming”. Each "
         f"experiment has {protocol.runs} runs of {FOLDS}-fold cross-validation, with a population "
-        f"of {protocol.population:,} and {_length(protocol)}. The paper does not keep training and "
-        "held-out rows apart, so its claims are checked on both. GeReSiD and LS200 use bert_nli, "
+        f"of {protocol.population:,} and {_length(protocol)}. The paper does not say which rows its "
+        "plots show, so its claims are checked on both kinds. GeReSiD and LS200 use bert_nli, "
         "bert_raw and distiluse; the last two stand in for the paper's ELMo and USE. MC30's "
         "scores are this package's, from WordNet's own counts.",
     )
@@ -57,7 +57,7 @@ def _figure(title: str, panels: int = 1) -> Figure:
 def _models(report: Report, protocol: Protocol) -> None:
     report.section("The three kinds of model")
     report.text(
-        "The paper draws an invented model of each kind. These were evolved on all of MC30, in "
+        "The paper draws an illustration of each kind. These were evolved on all of MC30, in "
         "runs small enough to give a model that fits on a page."
     )
     for name, caption, figure in examples.draw_examples():
