@@ -27,8 +27,8 @@ def build_report(runs: Runs) -> Report:
         "Linear regression (LR) and tree, linear and Cartesian GP (TGP, LGP, CGP), after "
         "“A Comparative Study of Ensemble Techniques based on Genetic Programming”. Each "
         f"experiment has {protocol.runs} runs of {FOLDS}-fold cross-validation, with a population "
-        f"of {protocol.population:,} and {_length(protocol)}. The paper does not say which rows its "
-        "plots show, so its claims are checked on both kinds. GeReSiD and LS200 use bert_nli, "
+        f"of {protocol.population:,} and {_length(protocol)}. The paper does not say which rows "
+        "its plots show, so its claims are checked on both kinds. GeReSiD and LS200 use bert_nli, "
         "bert_raw and distiluse; the last two stand in for the paper's ELMo and USE. MC30's "
         "scores are this package's, from WordNet's own counts.",
     )
