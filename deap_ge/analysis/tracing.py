@@ -30,7 +30,7 @@ class _Steps(NamedTuple):
 def trace(mapper: Mapper, genotype: Any) -> Trace:
     """The steps by which a mapper turns a genotype into its phenotype.
 
-    Print it, show it in Jupyter, or draw it with `deap_ge.plots.draw_trace`.
+    Print it, show it in Jupyter, or draw it with `deap_ge.plots.plot_trace`.
 
     Args:
         mapper: Any mapper. For one of your own, the steps are the leftmost derivation's.

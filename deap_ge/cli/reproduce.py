@@ -42,7 +42,10 @@ def reproduce_command(
     write_table(made.runs, out / "runs.csv")
     print(f"Median best fitness of {protocol.runs} runs")
     medians = report.tables["table2"].frame.loc["median"]
-    print(medians.rename_axis(index=None, columns=None).to_string(float_format="{:.3g}".format), end="\n\n")
+    print(
+        medians.rename_axis(index=None, columns=None).to_string(float_format="{:.3g}".format),
+        end="\n\n",
+    )
     for check in report.checks:
         print(f"{'agrees   ' if check.holds else 'DISAGREES'} {check.claim}: {check.result}")
     print(f"The report is {page}")

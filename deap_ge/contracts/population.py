@@ -88,9 +88,20 @@ class _Pool(Population):
         return self._first.phenotypes.join(self._second.phenotypes)
 
     def take(self, rows: IntArray) -> Population:
-        if np.array_equal(rows, np.arange(len(self._first), len(self))):
+        split = len(self._first)
+        if np.array_equal(rows, np.arange(split, len(self))):
             return self._second
+        elites = np.count_nonzero(rows < split)
+        if (rows[:elites] < split).all():  # as in generational survival: join only those taken
+            taken = _Pool(self._first.take(rows[:elites]), self._second.take(rows[elites:] - split))
+            return taken._whole()
         return super().take(rows)
+
+    def _whole(self) -> Population:
+        whole = Population(self.setup, self.genotypes, self.phenotypes, self.fitness)
+        if "case_errors" in vars(self):
+            whole.case_errors = self.case_errors
+        return whole
 
 
 class ListedPopulation(Population):

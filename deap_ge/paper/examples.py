@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from ..analysis import Trace, trace
 from ..mappers import GE, SGE, WHGE, PiGE
-from ..plots import draw_steps, draw_trace
+from ..plots import plot_steps, plot_trace
 from ..problems import benchmark, paper_grammar
 from ..report import Report
 from .protocol import PROBLEMS, Protocol
@@ -45,12 +45,12 @@ def add_traces(report: Report, protocol: Protocol) -> None:
         f"Fig. 5a. The calls of WHGE ({variant} variant, depth 2) on the genotype of Fig. 2. The "
         "part of a slice with the greatest share of ones picks the option. The option's symbols "
         "then get their shares of the slice.",
-        _figure_of(draw_steps(calls)),
+        _figure_of(plot_steps(calls)),
     )
     report.figure(
         "figure5b",
         "Fig. 5b. Its derivation tree, with each node's slice, parts and «winning part».",
-        _figure_of(draw_trace(calls)),
+        _figure_of(plot_trace(calls)),
     )
 
 
@@ -66,8 +66,8 @@ def add_grammars(report: Report, protocol: Protocol) -> None:
 
 def _side_by_side(steps: Trace) -> Figure:
     figure, (left, right) = pyplot.subplots(1, 2, figsize=(10.5, 3.2), layout="constrained")
-    draw_steps(steps, left)
-    draw_trace(steps, right)
+    plot_steps(steps, left)
+    plot_trace(steps, right)
     return figure
 
 

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-from ..plots import box_plot, curve_plot, du_key, du_plot, scatter_plot
+from ..plots import plot_boxes, plot_curves, plot_du_key, plot_du_map, plot_scatter
 from .protocol import MAPPERS, PROBLEMS, Reproduction
 
 _PANEL_WIDTH, _PANEL_HEIGHT = 3.1, 2.4
@@ -25,9 +25,9 @@ def final_fitness_figure(made: Reproduction) -> Figure:
         samples = {name: runs[column] for name, runs in _by_mapper(made, problem).items()}
         if column == "test":
             top = _top(list(samples.values()))
-            box_plot(samples, ax, label="test fitness", top=top)
+            plot_boxes(samples, ax, label="test fitness", top=top)
         else:
-            box_plot(samples, ax, label="best fitness")
+            plot_boxes(samples, ax, label="best fitness")
         ax.set_title(PROBLEMS[problem] + ", test set" * (column == "test"), size="medium", pad=13)
     return figure
 
@@ -44,7 +44,7 @@ def progress_figure(made: Reproduction) -> Figure:
     figure, axes = _grid(len(made.protocol.problems))
     for ax, problem in zip(axes, made.protocol.problems, strict=True):
         curves = {label: made.curves(problem, method) for method, label in MAPPERS.items()}
-        curve_plot(curves, ax, label="best fitness", quartiles=False)
+        plot_curves(curves, ax, label="best fitness", quartiles=False)
         ax.set_title(PROBLEMS[problem], size="medium")
     return _with_legend(figure, axes[0])
 
@@ -55,7 +55,7 @@ def length_figure(made: Reproduction) -> Figure:
     for ax, problem in zip(axes, made.protocol.problems, strict=True):
         valid = {name: runs[runs["size"] > 0] for name, runs in _by_mapper(made, problem).items()}
         points = {name: (runs["size"], runs["fitness"]) for name, runs in valid.items()}
-        scatter_plot(points, ax, xlabel="length in tokens", ylabel="best fitness")
+        plot_scatter(points, ax, xlabel="length in tokens", ylabel="best fitness")
         ax.xaxis.set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
         ax.set_title(PROBLEMS[problem], size="medium")
     return _with_legend(figure, axes[0])
@@ -68,12 +68,12 @@ def du_figure(made: Reproduction) -> Figure:
     grid = figure.add_gridspec(len(problems), len(MAPPERS) + 1, width_ratios=[2.6] * 4 + [1])
     for row, problem in enumerate(problems):
         for column, (method, label) in enumerate(MAPPERS.items()):
-            ax = du_plot(made.du_map(problem, method), figure.add_subplot(grid[row, column]))
+            ax = plot_du_map(made.du_map(problem, method), figure.add_subplot(grid[row, column]))
             ax.set_title(f"{label} on {PROBLEMS[problem]}", size="medium")
             ax.set_xlabel("codon" if method == "sge" else "bit")
             if column:
                 ax.set(ylabel="", yticklabels=[])
-    du_key(figure.add_subplot(grid[:, -1]))
+    plot_du_key(figure.add_subplot(grid[:, -1]))
     return figure
 
 

@@ -9,7 +9,7 @@ from ..analysis import Trace
 from ..errors import InputError
 from ..grammar import Phenotype, Tree
 from .style import ORANGE, SKY, styled_axes, tint
-from .trees import draw_tree
+from .trees import plot_tree
 
 MOST_LINES = 200
 
@@ -19,7 +19,7 @@ _CHARACTER, _LINE = 1233 / 2048, 1.45
 _INCHES = 9 / 72
 
 
-def draw_derivation(
+def plot_derivation(
     phenotype: Phenotype, ax: Axes | None = None, *, against: Phenotype | None = None
 ) -> Axes:
     """Draw a phenotype's derivation tree, with its terminals in blue.
@@ -35,7 +35,7 @@ def draw_derivation(
     changed = [False] * len(nodes) if against is None else _changed(phenotype.tree, against.tree)
     colours = [_MARK if new else _fill(node) for node, new in zip(nodes, changed, strict=True)]
     arities = [len(node.children) for node in nodes]
-    return draw_tree([_label(node) for node in nodes], arities, ax, colours=colours)
+    return plot_tree([_label(node) for node in nodes], arities, ax, colours=colours)
 
 
 def _changed(tree: Tree, other: Tree) -> list[bool]:
@@ -50,17 +50,17 @@ def _changed(tree: Tree, other: Tree) -> list[bool]:
     return changed
 
 
-def draw_trace(trace: Trace, ax: Axes | None = None) -> Axes:
+def plot_trace(trace: Trace, ax: Axes | None = None) -> Axes:
     """Draw a trace's tree, with what chose each node's option written in the node."""
     if trace.phenotype is None:
         raise InputError(f"there is no tree to draw, as the genotype is {trace.ending}")
     nodes = [node for node, _ in trace.phenotype.tree.walk()]
     labels = [f"{_label(n)}\n{note}".strip() for n, note in zip(nodes, trace.notes, strict=True)]
     arities = [len(node.children) for node in nodes]
-    return draw_tree(labels, arities, ax, colours=[_fill(node) for node in nodes])
+    return plot_tree(labels, arities, ax, colours=[_fill(node) for node in nodes])
 
 
-def draw_steps(trace: Trace, ax: Axes | None = None) -> Axes:
+def plot_steps(trace: Trace, ax: Axes | None = None) -> Axes:
     """Draw a trace's table, as Figs. 2 to 5 of the WHGE paper do. It may have 200 lines."""
     lines = trace.lines()
     if len(lines) > MOST_LINES:

@@ -10,7 +10,7 @@ from .style import styled_axes
 _DIVERSITY, _USAGE = np.array([0.1, 0.42, 0.9]), np.array([0.9, 0.58, 0.1])
 
 
-def du_plot(du: DUMap, ax: Axes | None = None) -> Axes:
+def plot_du_map(du: DUMap, ax: Axes | None = None) -> Axes:
     """Draw a DU map, with positions across and generations upwards."""
     ax = styled_axes(ax)
     ax.imshow(_mixed(*du), origin="lower", aspect="auto", interpolation="antialiased")
@@ -18,7 +18,7 @@ def du_plot(du: DUMap, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def du_key(ax: Axes | None = None) -> Axes:
+def plot_du_key(ax: Axes | None = None) -> Axes:
     """Draw the key to a DU map's colours."""
     ax = styled_axes(ax, (1.8, 1.8))
     shares = np.linspace(0, 1, 64)

@@ -15,7 +15,7 @@ _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1.2, 1, 1.2)))
 _MARKERS = "os^x+Dv"
 
 
-def curve_plot(
+def plot_curves(
     curves: Mapping[str, ArrayLike],
     ax: Axes | None = None,
     *,
@@ -47,7 +47,7 @@ def curve_plot(
     return ax
 
 
-def scatter_plot(
+def plot_scatter(
     points: Mapping[str, tuple[ArrayLike, ArrayLike]],
     ax: Axes | None = None,
     *,

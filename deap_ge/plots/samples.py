@@ -12,7 +12,7 @@ from ..kernels import FloatArray
 from .style import method_colours, styled_axes, tint
 
 
-def box_plot(
+def plot_boxes(
     samples: Mapping[str, ArrayLike],
     ax: Axes | None = None,
     *,

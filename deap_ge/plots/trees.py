@@ -21,7 +21,7 @@ _POINTS = 9
 _LARGEST_INCHES = 30
 
 
-def draw_tree(
+def plot_tree(
     labels: Sequence[str],
     arities: Sequence[int],
     ax: Axes | None = None,

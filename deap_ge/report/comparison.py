@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from ..analysis import compare_methods, lilliefors
 from ..kernels import FloatArray
-from ..plots import box_plot, curve_plot
+from ..plots import plot_boxes, plot_curves
 from ..study import Results
 from .report import Report
 
@@ -93,11 +93,11 @@ def _figure(problem: str, runs: pd.DataFrame, curves: Sequence[FloatArray]) -> F
     figure, (left, right) = pyplot.subplots(1, 2, figsize=(10, 3.6), layout="constrained")
     figure.suptitle(problem, parse_math=False)
     methods = dict(list(runs.groupby("method", sort=False)))
-    box_plot({name: group.fitness for name, group in methods.items()}, left, label="best fitness")
+    plot_boxes({name: group.fitness for name, group in methods.items()}, left, label="best fitness")
     if sum(map(len, methods)) > 30:
         pyplot.setp(left.get_xticklabels(), rotation=30, ha="right", rotation_mode="anchor")
     by_method = {name: _stacked([curves[row] for row in g.index]) for name, g in methods.items()}
-    curve_plot(by_method, right, label="best fitness")
+    plot_curves(by_method, right, label="best fitness")
     legend = figure.legend(right.lines, list(methods), loc="outside right center", frameon=False)
     pyplot.setp(legend.get_texts(), parse_math=False)
     return figure

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib import ticker
 from matplotlib.axes import Axes
 
-from deap_ge.plots import box_plot, method_colours, styled_axes
+from deap_ge.plots import method_colours, plot_boxes, styled_axes
 
 from .protocol import GP_METHODS, METRICS, PAPER_METHODS
 from .tables import summarise
@@ -23,7 +23,7 @@ def plot_correlations(
         method.replace(" ", "\n"): values
         for method, values in runs.groupby("method", sort=False)[rows]
     }
-    return box_plot(samples, ax, label=f"{METRICS[metric]} correlation")
+    return plot_boxes(samples, ax, label=f"{METRICS[metric]} correlation")
 
 
 def plot_costs(table: pd.DataFrame, cost: str, ax: Axes | None = None) -> Axes:

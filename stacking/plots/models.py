@@ -8,7 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 from ..representations import CartesianGP, LinearGP
 from .graph import plot_graph
 from .listing import plot_listing
-from .tree import plot_tree
+from .tree import plot_formula
 
 
 def plot_model(stacker: Any, ax: Axes | None = None) -> Axes:
@@ -19,4 +19,4 @@ def plot_model(stacker: Any, ax: Axes | None = None) -> Axes:
         return plot_listing(representation, stacker.individual_, names, ax)
     if isinstance(representation, CartesianGP):
         return plot_graph(representation, stacker.individual_, names, ax)
-    return plot_tree(stacker.model_.program, names, ax)
+    return plot_formula(stacker.model_.program, names, ax)

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from matplotlib.axes import Axes
 
 from deap_ge.errors import InputError
-from deap_ge.plots import draw_tree, method_colours, tint
+from deap_ge.plots import method_colours, plot_tree, tint
 from deap_ge.programs import ARITY, OPERATORS, Op, Program
 
 _MOST_NODES = 2_000
 
 
-def plot_tree(program: Program, names: Sequence[str] | None = None, ax: Axes | None = None) -> Axes:
+def plot_formula(
+    program: Program, names: Sequence[str] | None = None, ax: Axes | None = None
+) -> Axes:
     """Draw a formula as a tree, with its measures coloured. A result used twice is drawn twice.
 
     Args:
@@ -41,4 +43,4 @@ def plot_tree(program: Program, names: Sequence[str] | None = None, ax: Axes | N
         waiting += reversed((a, b, c)[: ARITY[op]])
         if len(labels) > _MOST_NODES:
             raise InputError(f"as a tree this formula has over {_MOST_NODES:,} nodes")
-    return draw_tree(labels, arities, ax, colours=colours)
+    return plot_tree(labels, arities, ax, colours=colours)

@@ -54,12 +54,12 @@ def test_a_tree_repeats_a_shared_result_and_refuses_to_explode():
     doubled = [builder.apply("sub", builder.input(1), builder.constant(0.5))]
     for _ in range(60):
         doubled.append(builder.apply("mul", doubled[-1], doubled[-1]))
-    ax = plots.plot_tree(builder.build(doubled[1]), ["a", "b"])
+    ax = plots.plot_formula(builder.build(doubled[1]), ["a", "b"])
     assert texts(ax) == ["*", "-", "b", "0.5", "-", "b", "0.5"]
     with pytest.raises(ge.InputError, match="over 2,000 nodes"):
-        plots.plot_tree(builder.build(doubled[-1]))
+        plots.plot_formula(builder.build(doubled[-1]))
     with pytest.raises(ge.InputError, match="1 names"):
-        plots.plot_tree(builder.build(doubled[0]), ["a"])
+        plots.plot_formula(builder.build(doubled[0]), ["a"])
 
 
 @pytest.mark.parametrize("length", [1, 64])

@@ -43,7 +43,7 @@ def test_a_trees_labels_never_overlap(size):
     nodes = [node for node, _ in random_tree(rng, 30).walk()]
     labels = [rng.choice(["x", "a long label", "two\nlines", "$1 or $2"]) for _ in nodes]
     given = size and pyplot.subplots(figsize=size)[1]
-    ax = plots.draw_tree(labels, [len(node.children) for node in nodes], given)
+    ax = plots.plot_tree(labels, [len(node.children) for node in nodes], given)
     assert given in (None, ax)
     drawn = nodes_of(ax)
     assert [node.get_text() for node in drawn] == labels
@@ -52,7 +52,7 @@ def test_a_trees_labels_never_overlap(size):
 
 
 def test_a_parent_is_centred_above_its_children():
-    root, left, right = (n.get_position() for n in nodes_of(plots.draw_tree("fxy", [2, 0, 0])))
+    root, left, right = (n.get_position() for n in nodes_of(plots.plot_tree("fxy", [2, 0, 0])))
     assert left[0] < root[0] == pytest.approx((left[0] + right[0]) / 2)
     assert root[1] < left[1] == right[1]
 
@@ -60,7 +60,7 @@ def test_a_parent_is_centred_above_its_children():
 @pytest.mark.parametrize("arities", [[], [1], [0, 0], [-1], [1] * 2_000 + [0]])
 def test_what_is_no_tree_or_too_large_is_refused(arities):
     with pytest.raises(ge.InputError):
-        plots.draw_tree(["x"] * len(arities), arities)
+        plots.plot_tree(["x"] * len(arities), arities)
 
 
 def test_a_derivation_marks_only_what_changed():
@@ -68,28 +68,28 @@ def test_a_derivation_marks_only_what_changed():
     old, new = mapper.map([0, 2, 0, 0, 1, 7]), mapper.map([0, 1, 3, 0, 1, 7])
 
     def fills(**options):
-        drawn = nodes_of(plots.draw_derivation(new, **options))
+        drawn = nodes_of(plots.plot_derivation(new, **options))
         return [(node.get_text(), node.get_bbox_patch().get_facecolor()) for node in drawn]
 
     changed = [a[0] for a, b in zip(fills(), fills(against=old), strict=True) if a != b]
     assert changed == ["<num>", "3"]
     with pytest.raises(ge.InputError, match="valid phenotype"):
-        plots.draw_derivation(None)
+        plots.plot_derivation(None)
 
 
 def test_pictures_of_a_trace():
     steps = trace(ge.GE(FIGURE_1, bits=48), BITS)
-    assert nodes_of(plots.draw_trace(steps))[0].get_text() == "<expr>\n231%3=0"
-    marks = [patch for patch in plots.draw_steps(steps).patches if isinstance(patch, Rectangle)]
+    assert nodes_of(plots.plot_trace(steps))[0].get_text() == "<expr>\n231%3=0"
+    marks = [patch for patch in plots.plot_steps(steps).patches if isinstance(patch, Rectangle)]
     assert len(marks) == len(steps.rows)
     with pytest.raises(ge.InputError, match="invalid"):
-        plots.draw_trace(trace(ge.PiGE(FIGURE_1, bits=48), BITS))
+        plots.plot_trace(trace(ge.PiGE(FIGURE_1, bits=48), BITS))
 
 
 def test_a_grammars_text_is_not_read_as_mathematics():
     steps = trace(ge.GE(ge.Grammar.from_rules({"<s>": [[r"$\bad{$", " "]]}), bits=8), [0] * 8)
-    plots.draw_steps(steps).figure.canvas.draw()
-    assert [node.get_text() for node in nodes_of(plots.draw_trace(steps))][1:] == [
+    plots.plot_steps(steps).figure.canvas.draw()
+    assert [node.get_text() for node in nodes_of(plots.plot_trace(steps))][1:] == [
         r"$\bad{$",
         "' '",
     ]
@@ -101,7 +101,7 @@ def test_a_box_plot_ranks_infinities_and_counts_what_it_cannot_show():
         "SGE": [1, 2, 500],
         "none": [np.inf, -np.inf],
     }
-    ax = plots.box_plot(samples, label="error", top=10)
+    ax = plots.plot_boxes(samples, label="error", top=10)
     medians = [line.get_ydata()[0] for line in ax.lines if line.get_solid_capstyle() == "butt"]
     assert medians == [3, 2]
     assert [text.get_text() for text in ax.texts] == ["↑2", "↑1", "↑1 ↓1"]
@@ -110,14 +110,14 @@ def test_a_box_plot_ranks_infinities_and_counts_what_it_cannot_show():
 
 
 def test_curves_are_medians_in_the_methods_colours():
-    ax = plots.curve_plot({"WHGE": [[np.inf, 1], [5, 2], [4, 9]]}, x=[0, 10])
+    ax = plots.plot_curves({"WHGE": [[np.inf, 1], [5, 2], [4, 9]]}, x=[0, 10])
     assert ax.lines[0].get_xydata().tolist() == [[0, 5], [10, 2]]
-    points = plots.scatter_plot({"GE": ([1], [2]), "whge": ([3], [4])})
+    points = plots.plot_scatter({"GE": ([1], [2]), "whge": ([3], [4])})
     assert points.lines[1].get_color() == ax.lines[0].get_color() != points.lines[0].get_color()
 
 
 def test_a_du_map_has_the_colours_of_its_key():
     du = DUMap(np.array([[0, 1.0], [0, 1]]), np.array([[np.nan, 0], [1, 1]]))
-    image, key = (ax.images[0].get_array() for ax in (plots.du_plot(du), plots.du_key()))
+    image, key = (ax.images[0].get_array() for ax in (plots.plot_du_map(du), plots.plot_du_key()))
     assert np.allclose(image, key[::63, ::63])
     assert (colors.to_hex(image[0, 0]), colors.to_hex(image[1, 1])) == ("#000000", "#ffffff")
