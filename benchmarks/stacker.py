@@ -1,7 +1,7 @@
 """`python -m benchmarks.stacker`: the held-out correlations in docs/default-stacker.md."""
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -14,7 +14,7 @@ from deap_ge.tables import read_table
 from stacking.estimators.sums.weights import WeightedSum
 from stacking.evaluation import Fold, random_folds, text_folds
 
-PLANTED = {
+PLANTED: dict[str, Callable[..., Any]] = {
     "max(a, b) × c": lambda a, b, c, d: np.maximum(a, b) * c,
     "min(a, b × c) + d²": lambda a, b, c, d: np.minimum(a, b * c) + d**2,
     "a / (b + 0.5) − c × d": lambda a, b, c, d: a / (b + 0.5) - c * d,

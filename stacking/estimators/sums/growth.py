@@ -78,7 +78,8 @@ class Growth:
             progress=False,
         )
         front = self._trees.express(self._trees.pack(result.front))
-        for program in filter(None, (front[i] for i in np.flatnonzero(self.problem.steady(front)))):
+        steady = np.flatnonzero(self.problem.steady(front)).tolist()
+        for program in filter(None, (front[row] for row in steady)):
             if term := Term.of(program, self.problem.columns, self._item_price * program.size):
                 yield term
 

@@ -48,7 +48,7 @@ class Term:
 def measures(columns: Columns, target: FloatArray) -> list[Term]:
     """A term for each measure that varies and is no copy of another; the best, if too many."""
     terms = [Term.of(_input(column), columns) for column in range(columns.width)]
-    ranked = sorted(filter(None, terms), key=lambda term: -round(abs(term.values @ target), 12))
+    ranked = sorted(filter(None, terms), key=lambda term: -abs(term.values @ target).round(12))
     distinct: list[Term] = []
     for term in ranked:
         if len(distinct) < _MOST_MEASURES and not term.repeats(distinct):

@@ -47,7 +47,7 @@ class WeightedSum:
             self.weights = self._inverse @ correlations
             self._errors = target - self.weights @ self.values
             spare_rows = max(rows - 1 - np.vdot(self._inverse, gram), 1)
-            noise = max(self._errors @ self._errors, EXACT) / spare_rows
+            noise = max(float(self._errors @ self._errors), EXACT) / spare_rows
             prior = np.where(self.weights * correlations >= 0, agreeing, opposing)
             variances = (_FREEDOM * prior + self.weights**2) / (_FREEDOM + 1)
         self.covariance = noise * self._inverse
