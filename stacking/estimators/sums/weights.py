@@ -46,7 +46,7 @@ class WeightedSum:
             self._inverse = np.linalg.inv(gram + np.diag(noise / variances + EXACT))
             self.weights = self._inverse @ correlations
             self._errors = target - self.weights @ self.values
-            spare_rows = max(rows - 1 - np.vdot(self._inverse, gram), 1)
+            spare_rows = max(rows - 1 - float(np.vdot(self._inverse, gram)), 1)
             noise = max(float(self._errors @ self._errors), EXACT) / spare_rows
             prior = np.where(self.weights * correlations >= 0, agreeing, opposing)
             variances = (_FREEDOM * prior + self.weights**2) / (_FREEDOM + 1)
