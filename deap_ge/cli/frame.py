@@ -8,6 +8,7 @@ from typing import Any
 import typer
 
 from ..errors import InputError
+from ..interrupts import clean_interrupts
 
 
 def new_app(help_text: str, *commands: Callable[..., None]) -> typer.Typer:
@@ -29,7 +30,8 @@ def run_app(app: typer.Typer) -> None:
     """Run an app. Bad input, or a file that cannot be used, prints its cause and exits with 2."""
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
     try:
-        app()
+        with clean_interrupts():
+            app()
     except (InputError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)

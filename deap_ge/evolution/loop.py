@@ -16,6 +16,7 @@ from ..contracts import (
 )
 from ..contracts.wrapped import unwrap
 from ..errors import require_at_least
+from ..interrupts import clean_interrupts
 from ..progress import progress_bar
 from .checkpoint import Checkpoint
 from .generations import Generations
@@ -90,7 +91,11 @@ def evolve(
         seed = int(seed)
     file = None if checkpoint is None else Checkpoint(checkpoint, setup, size)
 
-    with ThreadPoolExecutor(threads) as pool, progress_bar("Evolving", 1, progress) as show:
+    with (
+        clean_interrupts(),
+        ThreadPoolExecutor(threads) as pool,
+        progress_bar("Evolving", 1, progress) as show,
+    ):
         drawn = secrets.randbits(32) if seed is None else seed
         run = Run(toolbox, drawn, threads, pool if threads > 1 else None)
         recorder = Recorder(validation, stats)

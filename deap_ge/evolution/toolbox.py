@@ -56,7 +56,7 @@ def register(
     require_choice("preset", preset, (None, "paper"))
     if isinstance(problem, Problem):
         problem.check(representation)
-    evaluate = Evaluate(toolbox, int(cache) if cache is not True else 100_000, on_error)
+    evaluate = Evaluate(toolbox, 100_000 if cache is True else cache or 0, on_error)
 
     toolbox.setup = Setup(
         representation,

@@ -50,7 +50,8 @@ class Front:
         for place in np.flatnonzero(self._problem.steady(programs)):
             row, genotype = rows[place], children.genotypes.take(rows[place : place + 1])
             size, fit = int(sizes[row]), float(fits[row])
-            new.append(Find(generation.number, size, fit, programs[place], genotype))
+            if (program := programs[int(place)]) is not None:
+                new.append(Find(generation.number, size, fit, program, genotype))
         self._admit(new)
 
     def champions(self, parsimony: float) -> list[Find]:

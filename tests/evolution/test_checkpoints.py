@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pytest
@@ -16,6 +17,14 @@ import deap_ge as ge
 from tests.conftest import ROOT
 
 PAGIE = ge.benchmark("pagie1", as_run=True)
+
+
+@pytest.fixture
+def ctrl_c():
+    """Tests that run in the background inherit an ignored Ctrl-C."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 def run(path=None, mapper=None, problem=PAGIE, preset=None, **settings):
@@ -46,6 +55,7 @@ def test_killed_and_resumed_in_new_processes(tmp_path):
     assert resumed.stdout.strip() == outcome(run())
 
 
+@pytest.mark.usefixtures("ctrl_c")
 def test_ctrl_c_leaves_a_checkpoint_and_the_best_so_far(tmp_path):
     def press(generation):
         if generation.number == 12:
@@ -57,6 +67,21 @@ def test_ctrl_c_leaves_a_checkpoint_and_the_best_so_far(tmp_path):
     seen = []
     assert outcome(run(tmp_path / "run.npz", callback=seen.append)) == outcome(run())
     assert seen[0].number == 12
+
+
+@pytest.mark.usefixtures("ctrl_c")
+def test_ctrl_c_inside_a_kernel_is_an_interrupt_too():
+    problem = ge.benchmark("mopm3")  # most of its time is in kernels
+    toolbox = ge.register(base.Toolbox(), ge.WHGE(problem.grammar), problem, preset="paper")
+
+    def press_soon(generation):
+        if generation.number == 1:
+            threading.Timer(0.01, os.kill, (os.getpid(), signal.SIGINT)).start()
+
+    for _ in range(10):
+        with pytest.raises(ge.Interrupted):
+            ge.evolve(toolbox, seconds=60, callback=press_soon)
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
 def test_statistics_and_the_hall_of_fame_are_resumed(tmp_path):
