@@ -27,11 +27,17 @@ class Individual:
     fitness: Fitness
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        clone = type(self)(self)  # type: ignore[call-arg]
+        clone = memo[id(self)] = type(self)(self)  # type: ignore[call-arg]
         for name, value in vars(self).items():
             quick = type(value) is Fitness
             setattr(clone, name, value.__deepcopy__(memo) if quick else copy.deepcopy(value, memo))
         return clone
+
+
+def clone(individual: Any) -> Any:
+    """`copy.deepcopy`, without its search for a way to copy when the individual is one of ours."""
+    ours = isinstance(individual, Individual)
+    return individual.__deepcopy__({}) if ours else copy.deepcopy(individual)
 
 
 class BitIndividual(Individual, bytearray):

@@ -1,10 +1,12 @@
 """Put a representation and a problem in a DEAP toolbox."""
 
+import copy
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..contracts import Aliases, Expression, Problem, Representation, Setup, Toolbox
+from ..contracts.individuals import clone
 from ..contracts.run import batch_map
 from ..contracts.wrapped import unwrap
 from ..errors import InputError, require_choice
@@ -35,7 +37,8 @@ def register(
 
     They are `individual`, `population`, `mate`, `mutate`, `vary`, `select`, `survive`, `express`
     and `evaluate`. Replace, decorate or give keywords to any of them afterwards. Unless you have
-    registered a `map`, it becomes one that evaluates a generation in a single batch.
+    registered your own, `map` becomes one that evaluates a generation in a single batch, and
+    `clone` a quicker deep copy.
 
     Args:
         toolbox: A `deap.base.Toolbox`.
@@ -79,6 +82,8 @@ def register(
         aliases |= {"select": CrowdedTournament(toolbox), "survive": NSGA2(toolbox)}
     if unwrap(toolbox.map)[0] is map:
         aliases["map"] = batch_map
+    if unwrap(toolbox.clone)[0] is copy.deepcopy:
+        aliases["clone"] = clone
     for name, step in aliases.items():
         toolbox.register(name, step)
     return toolbox

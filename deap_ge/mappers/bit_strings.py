@@ -8,7 +8,7 @@ import numpy as np
 
 from ..contracts import Aliases, BitIndividual
 from ..errors import InputError, require_at_least
-from ..kernels import ByteArray, Matrix
+from ..kernels import ByteArray, Matrix, kernel
 from ..operators import FlipBits, SegmentCrossover
 from .base import Mapper
 
@@ -40,11 +40,8 @@ class BitMapper(Mapper):
         rows = [row if isinstance(row, bytearray) else _as_bytes(row) for row in individuals]
         for row in rows:
             self._check_length(len(row))
-        joined = bytearray().join(rows)
-        # Searching bytes is quicker than calling NumPy, until there are many of them.
-        few = len(rows) <= 2 and not joined.translate(None, b"\0\1")
-        bits = np.ndarray((len(rows), self.bits), np.uint8, joined)
-        return Matrix(bits if few else _as_bits(bits))
+        bits = np.ndarray((len(rows), self.bits), np.uint8, bytearray().join(rows))
+        return Matrix(bits if _only_bits(bits) else _as_bits(bits))
 
     def unpack(self, genotypes: Matrix, row: int) -> bytes:
         return genotypes.values[row].tobytes()  # type: ignore[no-any-return]
@@ -80,3 +77,13 @@ def _as_bits(values: np.typing.NDArray[Any]) -> ByteArray:
         if stray.size:
             raise InputError(f"a genotype of bits holds only 0 and 1, not {stray.tolist()[0]!r}")
     return np.require(values, np.uint8, ["C", "W"])
+
+
+@kernel
+def _only_bits(values: ByteArray) -> bool:
+    # DEAP's operators pack one or two individuals at a time, too few to repay a call to NumPy.
+    seen = np.uint8(0)
+    for row in range(len(values)):
+        for column in range(values.shape[1]):
+            seen = np.uint8(seen | values[row, column])
+    return bool(seen <= 1)

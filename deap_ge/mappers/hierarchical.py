@@ -4,6 +4,7 @@ import heapq
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -12,10 +13,13 @@ from ..errors import require_choice
 from ..grammar import Derivations, Grammar
 from ..kernels import IntArray, Matrix, Ragged
 from .bit_strings import BitMapper
+from .short_slices import NO_TABLE, tabulate
 from .slice_operators import SliceCrossover, SliceMutation
-from .slicing import EXPERIMENTS, PRINTED, RELEASED, Scheme, derive_all, find_slices
+from .slicing import EXPERIMENTS, PRINTED, RELEASED, Scheme, ShortSlices, derive_all, find_slices
 
 VARIANTS = {"released": RELEASED, "experiments": EXPERIMENTS, "printed": PRINTED}
+
+_WORTH_A_TABLE = 16  # genotypes in a batch
 
 
 @dataclass(frozen=True)
@@ -53,8 +57,19 @@ class HGE(BitMapper):
         fallback = Ragged.from_rows(shortest, np.int32)
         return Scheme(*tables[:3], shares, fallback.offsets, fallback.values, variant)
 
+    @cached_property
+    def _short_slices(self) -> ShortSlices:
+        return tabulate(self.scheme, self.bits)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A mapper travels with every task that a worker is sent, and the table is large.
+        return {name: value for name, value in vars(self).items() if name != "_short_slices"}
+
     def express(self, genotypes: Matrix) -> Derivations:
-        nodes = derive_all(self.scheme, genotypes.values, self.node_cap(self.bits))
+        short = self._short_slices if len(genotypes) >= _WORTH_A_TABLE else NO_TABLE
+        roots = np.zeros((len(genotypes), 2), np.int32)
+        roots[:, 1] = self.bits
+        nodes = derive_all(self.scheme, short, genotypes.values, roots, self.node_cap(self.bits))
         return Derivations(self.grammar, Ragged(*nodes))
 
     def operators(self, preset: str | None) -> Aliases:

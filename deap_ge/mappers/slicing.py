@@ -8,6 +8,9 @@ from ..kernels import ByteArray, FloatArray, IntArray, KeyArray, grown, helper, 
 
 RELEASED, EXPERIMENTS, PRINTED = 0, 1, 2
 
+# Every subtree in `ShortSlices` is copied as if it had this many nodes, which needs no branch.
+SUBTREE_NODES = 32
+
 # The columns of the stack of nodes that are still to be visited.
 _SYMBOL, _START, _LENGTH = 0, 1, 2
 
@@ -30,17 +33,35 @@ class Scheme(NamedTuple):
     variant: int
 
 
+class ShortSlices(NamedTuple):
+    """The subtree of every rule on every slice of up to `longest` bits, which is at most 8.
+
+    Attributes:
+        period: The rest of the genotype bears on a subtree only through its number of ones,
+            modulo this.
+        offsets: Where each subtree starts in `nodes`, by that remainder, then the rule, then the
+            slice's bits as a number with a leading 1. One of over `SUBTREE_NODES` is left empty.
+    """
+
+    longest: int
+    period: int
+    offsets: IntArray
+    nodes: IntArray
+
+
 class Ones(NamedTuple):
     """A genotype's running count of ones, split so that it takes one step for eight bits.
 
     Attributes:
         words: `within_word`, eight bytes at a time.
+        packed: The bits themselves, eight to a byte.
         candidates: Room for the parts of a slice that tie.
     """
 
     before_word: IntArray
     within_word: ByteArray
     words: KeyArray
+    packed: ByteArray
     candidates: IntArray
 
 
@@ -48,21 +69,29 @@ class Ones(NamedTuple):
 def new_ones(scheme: Scheme, bits: int) -> Ones:
     """Room for `count_ones` to fill, for any genotype of this length."""
     words, candidates = np.zeros(bits // 8 + 1, np.uint64), np.empty(len(scheme.shares), np.int32)
-    return Ones(np.empty(len(words), np.int32), words.view(np.uint8), words, candidates)
+    before_word, packed = np.empty(len(words), np.int32), np.zeros(len(words) + 1, np.uint8)
+    return Ones(before_word, words.view(np.uint8), words, packed, candidates)
 
 
 @kernel
-def derive_all(scheme: Scheme, bits: ByteArray, max_nodes: int) -> tuple[IntArray, IntArray]:
-    """The nodes of each genotype's tree, and their offsets. A tree past `max_nodes` has none."""
+def derive_all(
+    scheme: Scheme, short: ShortSlices, bits: ByteArray, roots: IntArray, max_nodes: int
+) -> tuple[IntArray, IntArray]:
+    """The nodes of each genotype's tree, and their offsets. A tree past `max_nodes` has none.
+
+    A row of `roots` holds the rule to start from, and the length of its slice.
+    """
     rows, length = bits.shape
-    nodes, offsets = np.empty(max_nodes + 512 * rows, np.int32), np.zeros(rows + 1, np.int64)
+    room = max_nodes + SUBTREE_NODES
+    nodes, offsets = np.empty(room + min(room, 512) * rows, np.int32), np.zeros(rows + 1, np.int64)
     pending, ones = np.empty((max_nodes, 3), np.int32), new_ones(scheme, length)
     for row in range(rows):
         end = offsets[row]
-        if end + max_nodes > len(nodes):
-            nodes = grown(nodes, end + max_nodes)
+        if end + room > len(nodes):
+            nodes = grown(nodes, end + room)
         count_ones(bits[row], ones)
-        offsets[row + 1] = end + _derive(scheme, ones, length, pending, nodes[end:])
+        size = _derive(scheme, short, ones, length, roots[row], pending, nodes[end:])
+        offsets[row + 1] = end + size
     return nodes[: offsets[-1]], offsets
 
 
@@ -90,6 +119,7 @@ def count_ones(bits: ByteArray, ones: Ones) -> None:
     total = np.uint64(0)
     for i in range(len(words)):
         running = words[i] * np.uint64(0x0101010101010101)  # byte j is the sum of bytes 0 to j
+        ones.packed[i] = words[i] * np.uint64(0x0102040810204080) >> np.uint64(56)
         ones.before_word[i], words[i] = total, running << np.uint64(8)
         total += running >> np.uint64(56)
 
@@ -101,27 +131,57 @@ def _ones_before(ones: Ones, position: int) -> int:
 
 
 @helper
-def _derive(scheme: Scheme, ones: Ones, bits: int, pending: IntArray, nodes: IntArray) -> int:
+def _derive(
+    scheme: Scheme,
+    short: ShortSlices,
+    ones: Ones,
+    bits: int,
+    root: IntArray,
+    pending: IntArray,
+    nodes: IntArray,
+) -> int:
     """Write one tree's nodes. Gives their number, or 0 if there are too many."""
-    symbol, start, length, top = 0, 0, bits, 0
-    for size in range(len(pending)):
-        if symbol >= 0:
-            option = nodes[size] = choose(scheme, ones, bits, symbol, start, length)
+    page = _remainder(_ones_before(ones, bits), short.period) * (len(scheme.first_option) - 1)
+    symbol, start, length, top, size = root[0], 0, root[1], 0, 0
+    while size < len(pending):
+        if symbol < 0:
+            nodes[natural(size)], done = symbol, 1
+        elif length <= short.longest:
+            done = _look_up(short, page + symbol, ones, start, length, nodes[natural(size) :])
+        else:
+            done = 0
+        if done:
+            size += done
+            if top == 0:
+                return size if size <= len(pending) else 0
+        else:
+            option = nodes[natural(size)] = choose(scheme, ones, bits, symbol, start, length)
+            size += 1
             first = natural(scheme.first_symbol[option])
             arity = scheme.first_symbol[option + 1] - first
             if arity == 1:  # what `_share` would push, without the trip through the stack
                 symbol, length = scheme.symbols[first], max(length - 1, 0)
                 continue
-            if size + top + arity >= len(pending):
+            if size + top + arity > len(pending):
                 break
             top = _share(scheme, option, start, length, pending, top)
-        else:
-            nodes[size] = symbol
-            if top == 0:
-                return size + 1
         top = natural(top - 1)
         symbol, start, length = pending[top, _SYMBOL], pending[top, _START], pending[top, _LENGTH]
     return 0
+
+
+@helper
+def _look_up(
+    short: ShortSlices, table: int, ones: Ones, start: int, length: int, nodes: IntArray
+) -> int:
+    """Write a short slice's subtree. Gives its number of nodes, or 0 if it is not listed."""
+    byte, leading = natural(start) >> 3, 1 << length
+    window = (ones.packed[byte] | natural(ones.packed[byte + 1]) << 8) >> (start & 7)
+    entry = natural(table << short.longest + 1 | leading | window & leading - 1)
+    first = natural(short.offsets[entry])
+    for i in range(SUBTREE_NODES):
+        nodes[i] = short.nodes[first + i]
+    return natural(short.offsets[entry + 1] - first)
 
 
 @helper

@@ -137,3 +137,18 @@ def test_a_class_from_creator_is_accepted(case):
         assert np.isfinite(best.fitness.values[0])
     finally:
         del creator.ContractFitness, creator.ContractIndividual
+
+
+def test_a_clone_is_a_deep_copy(toolbox):
+    original = toolbox.individual()
+    original.notes = [[1]]
+    clone = toolbox.clone(original)
+    clone.notes[0].append(2)
+    assert (type(clone), clone, original.notes) == (type(original), original, [[1]])
+    assert toolbox.clone([original]) == [original]
+
+
+def test_a_clone_that_the_user_registered_is_kept(toolbox):
+    toolbox.register("clone", list)
+    ge.register(toolbox, toolbox.setup.representation, toolbox.setup.problem)
+    assert toolbox.clone.func is list
