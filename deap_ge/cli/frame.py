@@ -47,7 +47,10 @@ def _announce_compiling() -> None:
 
         def on_start(self, _: Any) -> None:
             if not self.said:
-                print("Compiling kernels; later runs will reuse them.", file=sys.stderr)
+                print(
+                    "Compiling kernels; later runs reuse them if they can be cached.",
+                    file=sys.stderr,
+                )
             self.said = True
 
         def on_end(self, _: Any) -> None:
