@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 
+import numpy as np
 from deap import base
 
 import deap_ge as ge
@@ -11,21 +12,31 @@ from .timing import Row, race
 
 
 def rows() -> Iterator[Row]:
-    problem = ge.benchmark("pagie1")
-    toolbox = ge.register(base.Toolbox(), ge.WHGE(problem.grammar), problem, preset="paper")
-    study = ge.Study(["pagie1", "mopm3"], ["whge"], {"preset": "paper"}, seeds=30)
+    pagie = ge.benchmark("pagie1")
+    X = np.random.default_rng(0).uniform(-5, 5, (50_000, 2))
+    tall = ge.Regression(X, (1 / (1 + X**-4)).sum(axis=1), columns=["x", "y"], notation="prefix")
+    yield _threads(pagie.grammar, pagie, 5000, 30)
+    yield _threads(pagie.grammar, tall, 500, 10)
+    yield _workers()
+
+
+def _threads(grammar: ge.Grammar, problem: ge.Regression, size: int, generations: int) -> Row:
+    toolbox = ge.register(base.Toolbox(), ge.WHGE(grammar), problem, preset="paper")
 
     def run(threads: int) -> int:
-        return ge.evolve(
-            toolbox, 5000, generations=30, seed=1, threads=threads, progress=False
-        ).generations
+        ge.evolve(toolbox, size, generations=generations, seed=1, threads=threads, progress=False)
+        return generations + 1
 
-    def run_study(workers: int) -> int:
+    times = race(lambda: run(2), lambda: run(1), 9, time.perf_counter)
+    note = f"{size:,} individuals, {len(problem.y):,} rows"
+    return Row("a generation on two threads", "one thread", 1.7, *times, note)
+
+
+def _workers() -> Row:
+    study = ge.Study(["pagie1", "mopm3"], ["whge"], {"preset": "paper"}, seeds=30)
+
+    def run(workers: int) -> int:
         return len(study.run(None, workers=workers, progress=False).runs)
 
-    times = race(lambda: run(2), lambda: run(1), clock=time.perf_counter)
-    yield Row(
-        "a generation on two threads", "one thread", 1.7, *times, "5,000 individuals, 676 rows"
-    )
-    times = race(lambda: run_study(2), lambda: run_study(1), 3, time.perf_counter)
-    yield Row("a study on two workers", "one worker", 1.7, *times, "60 runs, start-up included")
+    times = race(lambda: run(2), lambda: run(1), 3, time.perf_counter)
+    return Row("a study on two workers", "one worker", 1.7, *times, "60 runs, start-up included")

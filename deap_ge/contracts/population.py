@@ -59,7 +59,9 @@ class Population:
 
     def take(self, rows: IntArray) -> "Population":
         """The given rows, in order, with any repeats."""
-        genotypes, phenotypes = self.genotypes.take(rows), self.phenotypes.take(rows)
+        return self._rows(self.genotypes.take(rows), self.phenotypes.take(rows), rows)
+
+    def _rows(self, genotypes: Any, phenotypes: Phenotypes, rows: IntArray) -> "Population":
         taken = Population(self.setup, genotypes, phenotypes, self.fitness.take(rows, axis=0))
         if "case_errors" in vars(self):
             taken.case_errors = self.case_errors.take(rows, axis=0)
@@ -91,17 +93,15 @@ class _Pool(Population):
         split = len(self._first)
         if np.array_equal(rows, np.arange(split, len(self))):
             return self._second
-        elites = np.count_nonzero(rows < split)
-        if (rows[:elites] < split).all():  # as in generational survival: join only those taken
-            taken = _Pool(self._first.take(rows[:elites]), self._second.take(rows[elites:] - split))
-            return taken._whole()
-        return super().take(rows)
+        one, other = self._first, self._second
+        genotypes = _take_joined(one.genotypes, other.genotypes, rows)
+        return self._rows(genotypes, _take_joined(one.phenotypes, other.phenotypes, rows), rows)
 
-    def _whole(self) -> Population:
-        whole = Population(self.setup, self.genotypes, self.phenotypes, self.fitness)
-        if "case_errors" in vars(self):
-            whole.case_errors = self.case_errors
-        return whole
+
+def _take_joined(first: Any, second: Any, rows: IntArray) -> Any:
+    if hasattr(first, "take_joined"):
+        return first.take_joined(second, rows)
+    return first.join(second).take(rows)
 
 
 class ListedPopulation(Population):

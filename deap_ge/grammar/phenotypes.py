@@ -128,6 +128,13 @@ class Derivations(Phenotypes):
             vars(joined)[name] = np.concatenate([getattr(part, name) for part in (self, *others)])
         return joined
 
+    def take_joined(self, other: Self, rows: IntArray) -> Self:
+        """`join(other).take(rows)`, copying only the rows that are taken."""
+        taken = type(self)(self.grammar, self.nodes.take_joined(other.nodes, rows))
+        for name in self._computed():
+            vars(taken)[name] = np.concatenate([getattr(self, name), getattr(other, name)])[rows]
+        return taken
+
     def _computed(self) -> list[str]:
         # Survivors keep these, so that each is computed once in an individual's life.
         return [name for name in ("sizes", "keys") if name in vars(self)]

@@ -1,8 +1,11 @@
-"""Names for the kinds of array, and ways to index and grow one in a kernel."""
+"""Names for the kinds of array, and ways to index, copy and grow one in a kernel."""
 
 from typing import Any, TypeAlias
 
+import numba
 import numpy as np
+from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from .jit import helper, kernel
@@ -13,6 +16,8 @@ FloatArray: TypeAlias = NDArray[np.floating[Any]]
 IntArray: TypeAlias = NDArray[np.signedinteger[Any]]
 KeyArray: TypeAlias = NDArray[np.uint64]
 
+_DEBUGGING = bool(numba.config.BOUNDSCHECK or numba.config.DISABLE_JIT)
+
 
 @kernel
 def grown(values: NDArray[Any], needed: int) -> NDArray[Any]:
@@ -21,6 +26,26 @@ def grown(values: NDArray[Any], needed: int) -> NDArray[Any]:
     for i in range(len(values)):
         larger[i] = values[i]
     return larger
+
+
+@helper
+def copy_items(source: NDArray[Any], start: int, target: NDArray[Any], at: int, count: int) -> None:
+    """Copy between two contiguous 1-D arrays of one dtype, which must not overlap."""
+    if _DEBUGGING:
+        for i in range(count):
+            target[at + i] = source[start + i]
+    else:
+        size = source.itemsize
+        _memcpy(target.ctypes.data + at * size, source.ctypes.data + start * size, count * size)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _memcpy(typer: Any, target: Any, source: Any, length: Any) -> Any:
+    def write(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointers = [builder.inttoptr(address, cgutils.voidptr_t) for address in arguments[:2]]
+        cgutils.raw_memcpy(builder, *pointers, arguments[2], 1)
+
+    return numba.void(numba.int64, numba.int64, numba.int64), write
 
 
 @helper

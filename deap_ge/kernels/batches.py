@@ -1,5 +1,6 @@
 """Many genotypes or phenotypes in flat arrays: rows of one length, or of many."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, Self
@@ -7,12 +8,15 @@ from typing import Any, Protocol, Self
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from .arrays import IntArray
+from .arrays import IntArray, copy_items
 from .jit import kernel
 
 
 class Batch(Protocol):
-    """All that the loop does with a batch. A batch is never changed once it is made."""
+    """All that the loop does with a batch. A batch is never changed once it is made.
+
+    It may also have `take_joined`, as `Matrix` has, which saves a copy in each generation.
+    """
 
     def __len__(self) -> int: ...
 
@@ -42,6 +46,19 @@ class Matrix:
     def join(self, *others: Self) -> Self:
         """These rows, then those of the others."""
         return type(self)(np.concatenate([self.values, *(other.values for other in others)]))
+
+    def take_joined(self, other: Self, rows: IntArray) -> Self:
+        """`join(other).take(rows)`, copying only the rows that are taken."""
+        one, two = self.values, other.values
+        if one.dtype.hasobject or (one.dtype, one.shape[1:]) != (two.dtype, two.shape[1:]):
+            return self.join(other).take(rows)
+        taken = self._as_ragged().take_joined(other._as_ragged(), rows).values
+        return type(self)(taken.view(one.dtype).reshape(len(rows), *one.shape[1:]))
+
+    def _as_ragged(self) -> "Ragged":
+        row_bytes = math.prod(self.values.shape[1:]) * self.values.itemsize
+        words = self.values.ravel().view(np.uint8 if row_bytes % 4 else np.int32)
+        return Ragged(words, np.arange(len(self) + 1) * (row_bytes // words.itemsize))
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,9 +93,11 @@ class Ragged:
 
     def take(self, rows: IntArray) -> Self:
         """The given rows, in order, with any repeats."""
-        words, width = self._words()
-        taken, offsets = _take(words, width, self.offsets, np.ascontiguousarray(rows, np.int64))
-        return type(self)(taken.view(self.values.dtype), offsets)
+        return self._take(self, self.offsets[:1], rows)
+
+    def take_joined(self, other: Self, rows: IntArray) -> Self:
+        """`join(other).take(rows)`, copying only the rows that are taken."""
+        return self._take(other, other.offsets, rows)
 
     def join(self, *others: Self) -> Self:
         """These rows, then those of the others."""
@@ -88,6 +107,12 @@ class Ragged:
             end += len(other.values)
         words = np.concatenate([batch._words()[0] for batch in (self, *others)])
         return type(self)(words.view(self.values.dtype), np.concatenate(offsets))
+
+    def _take(self, other: Self, other_offsets: IntArray, rows: IntArray) -> Self:
+        (words, width), rows = self._words(), np.ascontiguousarray(rows, np.int64)
+        other_words = words if other is self else other._words()[0]
+        taken, offsets = _take(words, self.offsets, other_words, other_offsets, width, rows)
+        return type(self)(taken.view(self.values.dtype), offsets)
 
     def _words(self) -> tuple[NDArray[Any], int]:
         # Plain words copy faster than records, and one compiled kernel serves most dtypes.
@@ -99,18 +124,29 @@ class Ragged:
 
 @kernel
 def _take(
-    words: NDArray[Any], width: int, offsets: IntArray, rows: IntArray
+    words: NDArray[Any],
+    offsets: IntArray,
+    later_words: NDArray[Any],
+    later_offsets: IntArray,
+    width: int,
+    rows: IntArray,
 ) -> tuple[NDArray[Any], IntArray]:
-    new_offsets = np.empty(len(rows) + 1, np.int64)
+    """Take from two batches, the later one's rows being numbered after the first's."""
+    split, new_offsets = len(offsets) - 1, np.empty(len(rows) + 1, np.int64)
     new_offsets[0] = 0
     for i, row in enumerate(rows):
-        if not 0 <= row < len(offsets) - 1:
+        if not 0 <= row < split + len(later_offsets) - 1:
             raise IndexError("row out of range")
-        new_offsets[i + 1] = new_offsets[i] + offsets[row + 1] - offsets[row]
+        if row < split:
+            length = offsets[row + 1] - offsets[row]
+        else:
+            length = later_offsets[row - split + 1] - later_offsets[row - split]
+        new_offsets[i + 1] = new_offsets[i] + length
     taken = np.empty(new_offsets[-1] * width, words.dtype)
     for i, row in enumerate(rows):
-        # Unsigned indices need no test for wrapping around, so the copy is vectorised.
-        source, target = np.uint64(offsets[row] * width), np.uint64(new_offsets[i] * width)
-        for word in range(np.uint64((offsets[row + 1] - offsets[row]) * width)):
-            taken[target + word] = words[source + word]
+        target, count = new_offsets[i] * width, (new_offsets[i + 1] - new_offsets[i]) * width
+        if row < split:
+            copy_items(words, offsets[row] * width, taken, target, count)
+        else:
+            copy_items(later_words, later_offsets[row - split] * width, taken, target, count)
     return taken, new_offsets

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels import ByteArray, FloatArray, IntArray, KeyArray, grown, helper, kernel, natural
+from ..kernels.arrays import copy_items
 
 RELEASED, EXPERIMENTS, PRINTED = 0, 1, 2
 
@@ -116,12 +117,15 @@ def count_ones(bits: ByteArray, ones: Ones) -> None:
     words[-1] = 0
     for i in range(len(bits)):
         ones.within_word[i] = bits[i]
-    total = np.uint64(0)
+    # Kept apart, all of these loops but the last are vectorised.
+    for i in range(len(words)):
+        ones.packed[i] = words[i] * np.uint64(0x0102040810204080) >> np.uint64(56)
     for i in range(len(words)):
         running = words[i] * np.uint64(0x0101010101010101)  # byte j is the sum of bytes 0 to j
-        ones.packed[i] = words[i] * np.uint64(0x0102040810204080) >> np.uint64(56)
-        ones.before_word[i], words[i] = total, running << np.uint64(8)
-        total += running >> np.uint64(56)
+        ones.before_word[i], words[i] = running >> np.uint64(56), running << np.uint64(8)
+    total = 0
+    for i in range(len(words)):
+        total, ones.before_word[i] = total + ones.before_word[i], total
 
 
 @helper
@@ -147,7 +151,7 @@ def _derive(
         if symbol < 0:
             nodes[natural(size)], done = symbol, 1
         elif length <= short.longest:
-            done = _look_up(short, page + symbol, ones, start, length, nodes[natural(size) :])
+            done = _look_up(short, page + symbol, ones, start, length, nodes, size)
         else:
             done = 0
         if done:
@@ -172,15 +176,14 @@ def _derive(
 
 @helper
 def _look_up(
-    short: ShortSlices, table: int, ones: Ones, start: int, length: int, nodes: IntArray
+    short: ShortSlices, table: int, ones: Ones, start: int, length: int, nodes: IntArray, at: int
 ) -> int:
     """Write a short slice's subtree. Gives its number of nodes, or 0 if it is not listed."""
     byte, leading = natural(start) >> 3, 1 << length
     window = (ones.packed[byte] | natural(ones.packed[byte + 1]) << 8) >> (start & 7)
     entry = natural(table << short.longest + 1 | leading | window & leading - 1)
     first = natural(short.offsets[entry])
-    for i in range(SUBTREE_NODES):
-        nodes[i] = short.nodes[first + i]
+    copy_items(short.nodes, first, nodes, at, SUBTREE_NODES)
     return natural(short.offsets[entry + 1] - first)
 
 

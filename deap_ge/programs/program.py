@@ -140,6 +140,16 @@ class Programs(Phenotypes):
             joined._known = np.concatenate(sizes), np.concatenate(keys)
         return joined
 
+    def take_joined(self, other: "Programs", rows: IntArray) -> Self:
+        """`join(other).take(rows)`, copying only the rows that are taken."""
+        if self.functions or other.functions:
+            return self.join(other).take(rows)
+        taken = type(self)(self.code.take_joined(other.code, rows))
+        if self._known and other._known:
+            sizes, keys = (self.sizes, other.sizes), (self.keys, other.keys)
+            taken._known = np.concatenate(sizes)[rows], np.concatenate(keys)[rows]
+        return taken
+
     @property
     def valid(self) -> BoolArray:
         return self.code.lengths > 0
