@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from deap_ge import InputError
 from deap_ge.kernels import Matrix, Ragged
 
 ROWS = [[], [4, 0, 6, 6, 2, 3], [0, 1], [5]]
@@ -35,3 +36,16 @@ def test_a_row_out_of_range_is_refused(row):
         batch.take_joined(batch, [row])
     with pytest.raises(IndexError):
         batch.join(batch).take([row])
+
+
+def test_rows_of_two_dtypes_are_refused():
+    wide, narrow = Ragged.from_rows([[1]], np.int64), Ragged.from_rows([[2]], np.int32)
+    with pytest.raises(InputError, match="int64 and int32"):
+        wide.join(narrow)
+    with pytest.raises(InputError, match="int64 and int32"):
+        wide.take_joined(narrow, [1])
+
+
+def test_values_with_a_stride():
+    batch = Ragged(np.arange(8, dtype=np.int32)[::2], np.array([0, 1, 4]))
+    assert batch.take([1]).values.tolist() == [2, 4, 6]

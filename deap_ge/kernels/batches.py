@@ -8,6 +8,7 @@ from typing import Any, Protocol, Self
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from ..errors import InputError
 from .arrays import IntArray, copy_items
 from .jit import kernel
 
@@ -97,16 +98,22 @@ class Ragged:
 
     def take_joined(self, other: Self, rows: IntArray) -> Self:
         """`join(other).take(rows)`, copying only the rows that are taken."""
+        self._require_alike(other)
         return self._take(other, other.offsets, rows)
 
     def join(self, *others: Self) -> Self:
         """These rows, then those of the others."""
         offsets, end = [self.offsets], len(self.values)
         for other in others:
+            self._require_alike(other)
             offsets.append(other.offsets[1:] + end)
             end += len(other.values)
         words = np.concatenate([batch._words()[0] for batch in (self, *others)])
         return type(self)(words.view(self.values.dtype), np.concatenate(offsets))
+
+    def _require_alike(self, other: Self) -> None:
+        if other.values.dtype != self.values.dtype:  # their bytes are copied as they are
+            raise InputError(f"rows of {self.values.dtype} and {other.values.dtype} cannot join")
 
     def _take(self, other: Self, other_offsets: IntArray, rows: IntArray) -> Self:
         (words, width), rows = self._words(), np.ascontiguousarray(rows, np.int64)
@@ -116,10 +123,8 @@ class Ragged:
 
     def _words(self) -> tuple[NDArray[Any], int]:
         # Plain words copy faster than records, and one compiled kernel serves most dtypes.
-        size = self.values.itemsize
-        if size % 4:
-            return self.values.view(np.uint8), size
-        return self.values.view(np.int32), size // 4
+        values, size = np.ascontiguousarray(self.values), self.values.itemsize
+        return (values.view(np.uint8), size) if size % 4 else (values.view(np.int32), size // 4)
 
 
 @kernel
