@@ -180,7 +180,7 @@ def _look_up(
 ) -> int:
     """Write a short slice's subtree. Gives its number of nodes, or 0 if it is not listed."""
     byte, leading = natural(start) >> 3, 1 << length
-    window = (ones.packed[byte] | natural(ones.packed[byte + 1]) << 8) >> (start & 7)
+    window = (natural(ones.packed[byte]) | natural(ones.packed[byte + 1]) << 8) >> (start & 7)
     entry = natural(table << short.longest + 1 | leading | window & leading - 1)
     first = natural(short.offsets[entry])
     copy_items(short.nodes, first, nodes, at, SUBTREE_NODES)

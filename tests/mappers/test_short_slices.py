@@ -1,7 +1,10 @@
 """A large batch looks up the subtrees of short slices. One genotype is mapped node by node."""
 
+import os
 import pickle
 import random
+import subprocess
+import sys
 
 import pytest
 
@@ -44,3 +47,17 @@ def test_the_table_is_not_sent_to_workers():
     pickled = pickle.dumps(mapper)
     assert len(pickled) < 10_000
     assert trees(pickle.loads(pickled).map_many(batch)) == expected
+
+
+def test_the_kernels_run_as_python_for_a_debugger():
+    script = (
+        "import deap_ge as ge; mapper = ge.WHGE(ge.paper_grammar('nguyen7'), 200);"
+        "print(mapper.express(mapper.random(40, 1)).take([3, 39, 3]).nodes.values.tolist())"
+    )
+    compiled, interpreted = (
+        subprocess.check_output(
+            [sys.executable, "-c", script], env={**os.environ, "NUMBA_DISABLE_JIT": flag}
+        )
+        for flag in "01"
+    )
+    assert interpreted == compiled
