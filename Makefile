@@ -23,7 +23,6 @@ docs: $(VENV)/.dev
 bench: $(VENV)/.peers
 	$(BIN)/python -m benchmarks
 
-# Numba's cache lives in __pycache__, and does not notice a change to a helper in another file.
 clean:
 	find deap_ge stacking -name __pycache__ -prune -exec rm -r {} +
 	rm -rf build dist site

@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..grammar import Derivations
 from ..kernels import ByteArray, Matrix
 from ..mappers import GE, HGE, SGE, CodonGE, CodonPiGE, Mapper, PiGE
-from ..mappers.bit_codons import BitCodonMapper
+from ..mappers.bits.codons import BitCodonMapper
 from .derivation import Derivation, clipped
 from .traces import MOST_ROWS, Cell, Marked, Trace
 

@@ -28,8 +28,8 @@ VariantOption = Annotated[
 
 def read_grammar(file: Path, dialect: str, ranges: list[str] | None) -> "Grammar":
     """The grammar in a file, or else the one that ships under that name."""
+    from ..benchmarks.base import paper_grammar, paper_grammar_names
     from ..grammar import Grammar
-    from ..problems.base import paper_grammar, paper_grammar_names
 
     if not file.exists() and str(file) in paper_grammar_names():
         return paper_grammar(str(file))

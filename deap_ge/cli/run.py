@@ -112,7 +112,7 @@ def run_command(
 
 def _problem(name: str | None, as_run: bool, fitness: str | None) -> Any:
     if name is not None and fitness is None:
-        from ..problems import benchmark
+        from ..benchmarks import benchmark
 
         return benchmark(name, as_run)
     if fitness is not None and name is None:

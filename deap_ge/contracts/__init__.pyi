@@ -2,6 +2,7 @@ from .individuals import BitIndividual as BitIndividual
 from .individuals import Fitness as Fitness
 from .individuals import Individual as Individual
 from .individuals import ListIndividual as ListIndividual
+from .judgement import Judgement as Judgement
 from .phenotypes import ObjectPhenotypes as ObjectPhenotypes
 from .phenotypes import Phenotypes as Phenotypes
 from .population import Offspring as Offspring

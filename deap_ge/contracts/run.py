@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
+from ..evolution.wrapped import WRAPPERS, built_in, unwrap
+from ..global_random import map_seeded
 from ..kernels import derive_seed
 from .phenotypes import Phenotypes
 from .population import Population
 from .representation import Toolbox
-from .seeding import map_seeded
 from .setup import Setup
 from .steps import Evaluation, Expression, Step
-from .wrapped import WRAPPERS, built_in, unwrap
 
 Kind = TypeVar("Kind", bound=Step)
 Part = TypeVar("Part")

@@ -10,8 +10,8 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from ..errors import InputError
 from ..kernels import FloatArray
-from ..problems import Classification
-from ..problems.classification import probabilities
+from ..regression import Classification
+from ..regression.classification import probabilities
 from .model import Model
 from .search import GEEstimator
 

@@ -9,11 +9,11 @@ import numpy as np
 from ..contracts import Problem, Representation
 from ..grammar import Derivations, Grammar, Phenotype
 from ..kernels import FloatArray
-from ..problems.constants import count_constants
-from ..problems.supervised import Supervised
-from ..problems.terms import split
 from ..programs import Program
-from ..programs.infix import FREE, WRITTEN
+from ..programs.reading.infix import FREE, WRITTEN
+from ..regression.constants import count_constants
+from ..regression.supervised import Supervised
+from ..regression.terms import split
 
 # Options of one rule can differ in length. A little for each item lets the shorter win a tie.
 _ITEM = 0.1

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import RegressorMixin
 
 from ..kernels import FloatArray
-from ..problems import Regression
+from ..regression import Regression
 from .model import Model
 from .search import GEEstimator
 

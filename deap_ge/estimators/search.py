@@ -20,9 +20,9 @@ from ..grammar import Grammar
 from ..kernels import FloatArray, IntArray
 from ..mappers import CFGGP, Mapper, SubtreeMutation, mapper_named
 from ..operators import MuPlusLambda, Tournament, VaryUntilNew
-from ..problems.supervised import Supervised
 from ..programs import Program
-from ..programs.reader import Functions
+from ..programs.reading.reader import Functions
+from ..regression.supervised import Supervised
 from .base import ModelEstimator, TrainingData
 from .column_grammar import column_grammar
 from .description import OVERSIZE, DescriptionLength

@@ -14,7 +14,6 @@ from ..contracts import (
     Setup,
     Toolbox,
 )
-from ..contracts.wrapped import unwrap
 from ..errors import require_at_least
 from ..interrupts import clean_interrupts
 from ..progress import progress_bar
@@ -24,6 +23,7 @@ from .limits import Limits
 from .logbook import Recorder
 from .result import Interrupted, Result
 from .state import Generation, State
+from .wrapped import unwrap
 
 
 def evolve(

@@ -8,7 +8,6 @@ from typing import Any
 from ..contracts import Aliases, Expression, Problem, Representation, Setup, Toolbox
 from ..contracts.individuals import clone
 from ..contracts.run import batch_map
-from ..contracts.wrapped import unwrap
 from ..errors import InputError, require_choice
 from ..operators import (
     NSGA2,
@@ -20,6 +19,7 @@ from ..operators import (
     Vary,
 )
 from .evaluation import Evaluate
+from .wrapped import unwrap
 
 
 def register(

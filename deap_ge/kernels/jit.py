@@ -1,9 +1,12 @@
 """The project's two ways to compile a function."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+
+from .cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -12,10 +15,11 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls: on first use, cached on disk, without the GIL."""
-    try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:  # no folder to cache in, so each process compiles
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+    compiled = numba.njit(**_OPTIONS)(function)
+    if not numba.config.DISABLE_JIT:
+        with suppress(RuntimeError, OSError):  # no folder to cache in, so each process compiles
+            compiled._cache = KernelCache(compiled)
+    return cast(Function, compiled)
 
 
 def helper(function: Function) -> Function:

@@ -1,7 +1,7 @@
 """Random numbers inside kernels, by the SplitMix64 generator.
 
 A kernel takes an integer seed, since handing it a NumPy generator costs more than a small
-operator does. Numba's cache does not notice a change to this file: run `make clean` after one.
+operator does.
 """
 
 import hashlib

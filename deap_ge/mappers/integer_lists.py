@@ -10,7 +10,7 @@ import numpy as np
 from ..errors import InputError, require_at_least
 from ..kernels import IntArray, Ragged
 from .base import Mapper
-from .bit_codons import NO_DEPTH_LIMIT
+from .bits.codons import NO_DEPTH_LIMIT
 
 MAX_CODON = 2**31 - 1
 

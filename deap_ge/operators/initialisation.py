@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..contracts import Initialiser, Setup, Step, Toolbox
-from ..contracts.seeding import seeded
 from ..contracts.steps import deap_seed
-from ..contracts.wrapped import built_in
+from ..evolution.wrapped import built_in
+from ..global_random import seeded
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..contracts import Evaluation, Population, Problem, Setup, Toolbox
-from ..contracts.wrapped import built_in
 from ..errors import require_probability
+from ..evolution.wrapped import built_in
 from ..kernels import IntArray, derive_seed
 from .lexicase import Lexicase
 from .tournament import Tournament

@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..analysis import Trace, trace
+from ..benchmarks import benchmark, paper_grammar
 from ..mappers import GE, SGE, WHGE, PiGE
 from ..plots import plot_steps, plot_trace
-from ..problems import benchmark, paper_grammar
 from ..report import Report
 from .protocol import PROBLEMS, Protocol
 

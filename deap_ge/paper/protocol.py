@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from ..analysis import DUMap, MappingSample, mean_dynamics, record_du_map, record_dynamics
+from ..benchmarks import BENCHMARKS, benchmark
 from ..contracts import Toolbox
 from ..errors import InputError, require_at_least, require_choice
 from ..evolution import Result
 from ..mappers import mapper_named
-from ..problems import BENCHMARKS, benchmark
 from ..study import Experiment, Results, Study, run_grid
 
 MAPPERS = {"ge": "GE", "pige": "πGE", "sge": "SGE", "whge": "WHGE"}

@@ -1,5 +1,28 @@
 """Compiled fitnesses, and the WHGE paper's benchmarks."""
 
-import lazy_loader
+from ..benchmarks import (
+    BENCHMARKS,
+    Benchmark,
+    KLandscapes,
+    Multiplier,
+    Parity,
+    TargetText,
+    benchmark,
+    paper_grammar,
+)
+from ..regression import Classification, Regression
+from .with_size import WithSize
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = [
+    "BENCHMARKS",
+    "Benchmark",
+    "Classification",
+    "KLandscapes",
+    "Multiplier",
+    "Parity",
+    "Regression",
+    "TargetText",
+    "WithSize",
+    "benchmark",
+    "paper_grammar",
+]

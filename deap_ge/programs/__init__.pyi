@@ -6,11 +6,11 @@ from .instructions import INSTRUCTION as INSTRUCTION
 from .instructions import Function as Function
 from .instructions import emit as emit
 from .instructions import remove_dead_code as remove_dead_code
-from .prefix import lower_prefix as lower_prefix
-from .prefix import prefix_table as prefix_table
 from .program import Program as Program
 from .program import Programs as Programs
-from .reader import InfixReader as InfixReader
+from .reading.prefix import lower_prefix as lower_prefix
+from .reading.prefix import prefix_table as prefix_table
+from .reading.reader import InfixReader as InfixReader
 from .table import OPERATORS as OPERATORS
 from .table import Op as Op
 from .table import Operator as Operator

@@ -3,9 +3,6 @@
 A batch is merged into one list of nodes, in which a subexpression that several programs share
 appears once. Each node is given a register, and the list runs over one block of rows after
 another. A node that depends on no variable is computed for a single vector.
-
-Numba's cache does not notice a change to the table or to `simd`: run
-`make clean` after one.
 """
 
 from typing import TypeAlias

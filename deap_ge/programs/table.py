@@ -5,7 +5,7 @@ Every value is a float. A comparison gives 1 or 0, and any value but 0 counts as
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from enum import IntEnum, auto
+from enum import IntEnum
 from typing import Any
 
 import numpy as np
@@ -14,61 +14,64 @@ from ..errors import require_choice
 
 
 class Op(IntEnum):
-    """Opcodes, which kernels may use as constants. Files hold operators' names, never these."""
+    """Opcodes, which kernels may use as constants. Checkpoints and pickles hold these numbers.
+
+    A new operator takes the next number, and no number ever changes.
+    """
 
     INPUT = 0
-    CONSTANT = auto()
-    OUTPUT = auto()
-    CALL1 = auto()
-    CALL2 = auto()
-    CALL3 = auto()
-    ADD = auto()
-    SUB = auto()
-    MUL = auto()
-    DIV = auto()
-    PDIV = auto()
-    GDIV = auto()
-    AQ = auto()
-    NEG = auto()
-    INV = auto()
-    SQUARE = auto()
-    SQRT = auto()
-    PSQRT = auto()
-    ABS = auto()
-    MIN = auto()
-    MAX = auto()
-    SIN = auto()
-    COS = auto()
-    EXP = auto()
-    LOG = auto()
-    PLOG = auto()
-    LT = auto()
-    LE = auto()
-    GT = auto()
-    GE = auto()
-    EQ = auto()
-    NE = auto()
-    AND = auto()
-    OR = auto()
-    XOR = auto()
-    NOT = auto()
-    SELECT = auto()
-    SIGMOID = auto()
-    POW = auto()
-    MOD = auto()
-    FLOORDIV = auto()
-    TAN = auto()
-    ARCSIN = auto()
-    ARCCOS = auto()
-    ARCTAN = auto()
-    SINH = auto()
-    COSH = auto()
-    TANH = auto()
-    LOG10 = auto()
-    LOG1P = auto()
-    FLOOR = auto()
-    CEIL = auto()
-    SIGN = auto()
+    CONSTANT = 1
+    OUTPUT = 2
+    CALL1 = 3
+    CALL2 = 4
+    CALL3 = 5
+    ADD = 6
+    SUB = 7
+    MUL = 8
+    DIV = 9
+    PDIV = 10
+    GDIV = 11
+    AQ = 12
+    NEG = 13
+    INV = 14
+    SQUARE = 15
+    SQRT = 16
+    PSQRT = 17
+    ABS = 18
+    MIN = 19
+    MAX = 20
+    SIN = 21
+    COS = 22
+    EXP = 23
+    LOG = 24
+    PLOG = 25
+    LT = 26
+    LE = 27
+    GT = 28
+    GE = 29
+    EQ = 30
+    NE = 31
+    AND = 32
+    OR = 33
+    XOR = 34
+    NOT = 35
+    SELECT = 36
+    SIGMOID = 37
+    POW = 38
+    MOD = 39
+    FLOORDIV = 40
+    TAN = 41
+    ARCSIN = 42
+    ARCCOS = 43
+    ARCTAN = 44
+    SINH = 45
+    COSH = 46
+    TANH = 47
+    LOG10 = 48
+    LOG1P = 49
+    FLOOR = 50
+    CEIL = 51
+    SIGN = 52
 
 
 @dataclass(frozen=True)

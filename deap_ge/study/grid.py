@@ -14,9 +14,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..errors import InputError, require_at_least
-from .fingerprint import Fingerprint
+from ..evolution.identity import Identity
 from .outcome import OWN_COLUMNS, Failure, RunFunction, Success, attempt
 from .portable import Portable
+from .release_digest import ReleaseDigest
 from .results import Results
 from .store import Key, Store
 from .time_left import show_progress
@@ -48,7 +49,8 @@ class Experiment:
 
 
 class _Cell(NamedTuple):
-    function: Portable
+    function: RunFunction
+    portable: Portable
     settings: str
     seeds: dict[int, None]
 
@@ -80,8 +82,9 @@ def run_grid(
     if executor is not None and (workers is not None or scheduler is not None):
         raise InputError("give an executor, or workers or a scheduler, not both")
     cells = _identify(experiments)
-    settings = {digest: cell.settings for digest, cell in cells.items()}
     opened = Store(store)
+    cells = _as_stored(cells, opened.experiments())
+    settings = {digest: cell.settings for digest, cell in cells.items()}
     opened.add_experiments(settings)
     missing = _missing(cells, opened.finished())
     done = failed = 0
@@ -113,11 +116,11 @@ def _identify(experiments: Iterable[Experiment]) -> dict[str, _Cell]:
     for experiment in experiments:
         function = experiment.function
         if id(function) not in functions:
-            functions[id(function)] = Fingerprint(function).digest, Portable(function)
+            functions[id(function)] = Identity(function).digest, Portable(function)
         code, portable = functions[id(function)]
         settings = _as_json(experiment.settings)
-        digest = Fingerprint((code, json.dumps(json.loads(settings), sort_keys=True))).digest
-        cell = cells.setdefault(digest, _Cell(portable, settings, {}))
+        digest = _digest(code, settings)
+        cell = cells.setdefault(digest, _Cell(function, portable, settings, {}))
         count += len(experiment.seeds)
         if count > MOST_RUNS:
             raise InputError(f"a study may have at most {MOST_RUNS:,} runs")
@@ -125,6 +128,29 @@ def _identify(experiments: Iterable[Experiment]) -> dict[str, _Cell]:
             require_at_least("a seed", seed, 0, _LARGEST_SEED)
             cell.seeds[int(seed)] = None
     return cells
+
+
+def _digest(code: str, settings: str) -> str:
+    return Identity((code, _in_order(settings))).digest
+
+
+def _in_order(settings: str) -> str:
+    return json.dumps(json.loads(settings), sort_keys=True)
+
+
+def _as_stored(cells: dict[str, _Cell], stored: Mapping[str, str]) -> dict[str, _Cell]:
+    """The same cells, with any that release 7ed6cd6 stored under the digest that it gave them."""
+    unclaimed = {_in_order(settings) for digest, settings in stored.items() if digest not in cells}
+    codes: dict[int, str] = {}
+    found = {}
+    for digest, cell in cells.items():
+        if digest not in stored and _in_order(cell.settings) in unclaimed:
+            if id(cell.function) not in codes:
+                codes[id(cell.function)] = ReleaseDigest(cell.function).digest
+            old = _digest(codes[id(cell.function)], cell.settings)
+            digest = old if old in stored and old not in found else digest
+        found[digest] = cell
+    return found
 
 
 def _as_json(settings: Mapping[str, Any]) -> str:
@@ -162,7 +188,7 @@ def _as_they_finish(
         for digest, seed in keys:
             cell = cells[digest]
             try:
-                future = executor.submit(attempt, cell.function, cell.settings, seed)
+                future = executor.submit(attempt, cell.portable, cell.settings, seed)
             except Exception as error:
                 refusal = error
                 break

@@ -8,7 +8,7 @@ from typing import Any
 
 import cloudpickle
 
-from .fingerprint import Fingerprint
+from ..fingerprint import Fingerprint
 
 # cloudpickle keeps one list of the modules that it copies, for all threads.
 _PICKLING = threading.Lock()

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from .. import mappers
+from ..benchmarks import benchmark
 from ..contracts import Representation, Toolbox
 from ..errors import InputError, require_at_least, require_choice
 from ..evolution import Generation, Result
 from ..grammar import Grammar
-from ..problems import benchmark
 from .cell import EVOLVE_OPTIONS, REGISTER_OPTIONS, STEPS, Cell
 from .grid import Experiment, run_grid
 from .results import Results

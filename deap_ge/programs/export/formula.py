@@ -1,18 +1,14 @@
 """A program as a line of text for people to read."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from ...errors import InputError
 from ..instructions import Function
 from ..table import Operator
-from .printer import Printer, Text, call, signed
-
-if TYPE_CHECKING:
-    from ..program import Program
+from .printer import Printable, Printer, Text, call, signed
 
 
-def formula(program: "Program", names: Sequence[str] | None, digits: int | None) -> str:
+def formula(program: Printable, names: Sequence[str] | None, digits: int | None) -> str:
     """Python's notation, with a step such as `t1 = x0 + 1.0;` for each result used twice."""
     if names is None:
         names = [f"x{column}" for column in range(max(program.inputs, default=0) + 1)]

@@ -5,17 +5,27 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 from ...errors import InputError
-from ..instructions import ARITY, CALLS, Function
+from ..instructions import ARITY, CALLS, Code, Function
 from ..table import OPERATORS, Op, Operator
-
-if TYPE_CHECKING:
-    from ..program import Program
 
 # Parsers limit how deep brackets nest (C promises 63), so deeper parts get a line of their own.
 _MAX_DEPTH = 40
+
+
+class Printable(Protocol):
+    """What printers read of a `Program`, which prints itself through them."""
+
+    code: Code
+    functions: tuple[Function, ...]
+
+    @property
+    def inputs(self) -> list[int]: ...
+
+    @property
+    def outputs(self) -> int: ...
 
 
 class Binding(IntEnum):
@@ -76,7 +86,7 @@ class Printer(ABC):
         """The name of a result that is used twice, or nested too deep."""
         return f"t{number}"
 
-    def listing(self, program: "Program") -> Listing:
+    def listing(self, program: Printable) -> Listing:
         """Print every instruction, inside the one that reads it wherever that is possible."""
         code = [(op, (a, b, c), value) for op, a, b, c, value in program.code.tolist()]
         uses = Counter(place for op, places, _ in code for place in places[: ARITY[op]])

@@ -1,0 +1,63 @@
+"""What judging a batch of phenotypes finds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from ..kernels import FloatArray, IntArray
+
+
+@dataclass(frozen=True, eq=False)
+class Judgement:
+    """Arrays with a row for each phenotype of a batch.
+
+    Attributes:
+        fitness: A column for each objective. NaN is the worst value.
+        case_errors: A column for each case, lower being better; None if no step reads them.
+        extras: Whatever else was found, by name, such as fitted constants or a behaviour. They
+            are arrays of numbers or texts, and stay with the individuals for as long as they live.
+    """
+
+    fitness: FloatArray
+    case_errors: FloatArray | None = None
+    extras: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.fitness)
+
+    def take(self, rows: IntArray) -> "Judgement":
+        """The given rows, in order, with any repeats."""
+        errors = None if self.case_errors is None else self.case_errors.take(rows, axis=0)
+        extras = {name: values.take(rows, axis=0) for name, values in self.extras.items()}
+        return Judgement(self.fitness.take(rows, axis=0), errors, extras)
+
+    def join(self, *others: "Judgement") -> "Judgement":
+        """These rows, then the others'. An extra that a part lacks is NaN, 0 or empty there."""
+        if not others:
+            return self
+        parts = (self, *others)
+        errors = [part.case_errors for part in parts if part.case_errors is not None]
+        names = dict.fromkeys(name for part in parts for name in part.extras)
+        return Judgement(
+            np.concatenate([part.fitness for part in parts]),
+            np.concatenate(errors) if len(errors) == len(parts) else None,
+            {name: _joined_extra(name, parts) for name in names},
+        )
+
+
+def _joined_extra(name: str, parts: Sequence[Judgement]) -> NDArray[Any]:
+    like = next(part.extras[name] for part in parts if name in part.extras)
+    blank = np.nan if like.dtype.kind == "f" else np.zeros((), like.dtype)
+    arrays = [
+        part.extras[name]
+        if name in part.extras
+        else np.full((len(part), *like.shape[1:]), blank, like.dtype)
+        for part in parts
+    ]
+    if len(shapes := {array.shape[1:] for array in arrays}) > 1:
+        raise InputError(f"the extra {name!r} must have one shape for all phenotypes: {shapes}")
+    return np.concatenate(arrays)

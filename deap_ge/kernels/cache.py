@@ -1,0 +1,99 @@
+"""Compiled kernels on disk, which are never stale and never an error.
+
+Numba's own cache notices only a change to the kernel's file. This one is stamped with all the code
+and constants that the kernel reaches, in any file. An entry that is stale or damaged is compiled
+again, and one that cannot be written is done without.
+"""
+
+import hashlib
+import pickle
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any
+
+import llvmlite
+import numba
+import numpy as np
+from numba.core import caching, serialize, types
+
+from ..files import write_whole
+from ..fingerprint import Fingerprint, short_hash
+from ..installed import OUR_PACKAGES, package_of
+
+_SEAL_BYTES = hashlib.sha256().digest_size
+
+
+class KernelCache(caching.FunctionCache):  # type: ignore[misc]
+    """Numba's choice of folder and its form of compiled code, with a file for each signature."""
+
+    def __init__(self, kernel: Any) -> None:
+        super().__init__(kernel.py_func)
+        self._kernel = kernel
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        with suppress(Exception):
+            content = self._file(signature, context.codegen()).read_bytes()
+            seal, code = content[:_SEAL_BYTES], content[_SEAL_BYTES:]
+            if seal == self._seal(code):
+                return self._impl.rebuild(context, pickle.loads(code))
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):
+            if self._impl.check_cachable(compiled):
+                code = serialize.dumps(self._impl.reduce(compiled))
+                self._impl.locator.ensure_cache_path()
+                write_whole(self._file(signature, compiled.codegen), self._seal(code) + code)
+
+    def _file(self, signature: Any, codegen: Any) -> Path:
+        machine = sys.implementation.cache_tag, codegen.magic_tuple(), numba.config.BOUNDSCHECK
+        variant = short_hash(repr([signature, *_fields(signature), machine]).encode())
+        name = re.sub(r"[<>]", "", f"{self._kernel.__module__}.{self._kernel.__qualname__}")
+        return Path(self.cache_path, f"{name}.{variant[:12]}.nbc")
+
+    def _seal(self, code: bytes) -> bytes:
+        return hashlib.sha256(self._stamp + code).digest()
+
+    @cached_property
+    def _stamp(self) -> bytes:
+        versions = [package.__version__ for package in (numba, llvmlite, np)]
+        return repr([_Reach(self._kernel).digest, versions]).encode()
+
+
+def _fields(kinds: Any) -> Iterator[tuple[str, ...]]:
+    """The names in named tuples, which the text of a signature leaves out."""
+    for kind in kinds:
+        if isinstance(kind, types.BaseTuple):
+            yield getattr(kind, "fields", ())
+            yield from _fields(kind)
+
+
+class _Reach(Fingerprint):
+    """A fingerprint in which our code counts by content, as does the kernel's own package."""
+
+    def __init__(self, kernel: Any) -> None:
+        self._packages = (*OUR_PACKAGES, package_of(kernel.__module__))
+        super().__init__(kernel)
+
+    def _is_library(self, module: ModuleType) -> bool:
+        return package_of(module.__name__) not in self._packages and super()._is_library(module)
+
+    def _globals(self, function: FunctionType, names: set[str]) -> dict[str, Any]:
+        reached = super()._globals(function, names)
+        # Of a module, only what the function names: the rest depends on what has been imported.
+        modules = [value for value in reached.values() if isinstance(value, ModuleType)]
+        for module in modules:
+            for name in sorted(names) if self._is_users(module.__name__) else ():
+                value = reached[f"{module.__name__}.{name}"] = getattr(module, name, None)
+                if isinstance(value, ModuleType) and value not in modules:
+                    modules.append(value)
+        return reached
+
+    def _module(self, module: ModuleType) -> list[object]:
+        return [module.__name__]

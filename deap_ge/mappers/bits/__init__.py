@@ -1,0 +1,1 @@
+"""Genotypes of bits: GE, πGE, HGE and WHGE, and their operators."""

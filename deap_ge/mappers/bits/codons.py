@@ -1,0 +1,75 @@
+"""Bits read as codons, as GE and πGE read them."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from ...errors import require_at_least
+from ...grammar import Derivations
+from ...kernels import IntArray, Matrix, Ragged
+from .base import BitMapper
+
+MAX_WRAPS = 1_000_000
+NO_DEPTH_LIMIT = 2**31 - 1
+
+
+class Reading(NamedTuple):
+    """How a kernel reads codons, and when it gives up.
+
+    Attributes:
+        wraps: The codons can be read this many times after the first.
+        max_depth: The root has depth 1, and no node, terminals included, may lie deeper.
+        lazy: Whether a rule with one option takes no codon for it, though one must be left.
+        split_pairs: Whether πGE pairs an odd last codon with the first, or leaves it unused.
+    """
+
+    wraps: int
+    max_nodes: int
+    max_depth: int = NO_DEPTH_LIMIT
+    lazy: bool = False
+    split_pairs: bool = False
+
+
+@dataclass(frozen=True)
+class BitCodonMapper(BitMapper):
+    """A mapper that cuts its bits into codons, least significant bit first."""
+
+    codon_bits: int = 8
+    wraps: int = 1
+
+    codons_a_step: ClassVar[int] = 1
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_at_least("codon_bits", self.codon_bits, 1, 62)
+        require_at_least("wraps", self.wraps, 0, MAX_WRAPS)
+
+    @abstractmethod
+    def derive(self, codons: Ragged, reading: Reading) -> tuple[Ragged, IntArray]:
+        """The nodes of each row of codons, and how many codons each derivation read."""
+
+    def codons(self, genotypes: Matrix) -> Ragged:
+        """The codons of each genotype of a batch. Bits that are left over are unused."""
+        rows, count = len(genotypes), self.bits // self.codon_bits
+        bits = genotypes.values[:, : count * self.codon_bits]
+        if self.codon_bits == 8:
+            values = np.packbits(bits, bitorder="little")
+        else:
+            values = bits.reshape(-1, self.codon_bits) @ (1 << np.arange(self.codon_bits))
+        return Ragged(values, np.arange(rows + 1) * count)
+
+    def express(self, genotypes: Matrix) -> Derivations:
+        return Derivations(self.grammar, self._derive(genotypes)[0])
+
+    def usage(self, genotypes: Matrix) -> IntArray:
+        reads = self._derive(genotypes)[1]
+        count = self.bits // self.codon_bits // self.codons_a_step * self.codons_a_step
+        times = (reads[:, None] - np.arange(count) + count - 1) // max(count, 1)
+        unused = self.bits - count * self.codon_bits
+        return np.pad(times.repeat(self.codon_bits, axis=1), ((0, 0), (0, unused)))
+
+    def _derive(self, genotypes: Matrix) -> tuple[Ragged, IntArray]:
+        reading = Reading(int(self.wraps), self.node_cap(self.bits))
+        return self.derive(self.codons(genotypes), reading)

@@ -1,0 +1,148 @@
+"""HGE and WHGE (Bartoli, Castelli and Medvet): every node owns a slice of the genotype."""
+
+import heapq
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...contracts import Aliases
+from ...errors import require_choice
+from ...grammar import Derivations, Grammar
+from ...kernels import IntArray, Matrix, Ragged
+from .base import BitMapper
+from .short_slices import NO_TABLE, tabulate
+from .slice_operators import SliceCrossover, SliceMutation
+from .slicing import EXPERIMENTS, PRINTED, RELEASED, Scheme, ShortSlices, derive_all, find_slices
+
+VARIANTS = {"released": RELEASED, "experiments": EXPERIMENTS, "printed": PRINTED}
+
+_WORTH_A_TABLE = 16  # genotypes in a batch
+
+
+@dataclass(frozen=True)
+class HGE(BitMapper):
+    """Hierarchical GE. A slice's densest part picks the option, and children share it equally.
+
+    Attributes:
+        bits: The length of a genotype.
+    """
+
+    def weights(self) -> list[float]:
+        """Each rule's claim on its parent's slice. With no claims, bits are dealt out equally."""
+        return [0.0] * len(self.grammar.rules)
+
+    def _variant(self) -> int:
+        return RELEASED
+
+    @cached_property
+    def scheme(self) -> Scheme:
+        """All that the kernel needs to know."""
+        tables, variant = self.grammar.tables, self._variant()
+        weights = np.array([*self.weights(), 0.0])[np.maximum(tables.symbols, -1)]
+        totals = [sum(option.tolist()) for option in np.split(weights, tables.first_symbol[1:-1])]
+        shares = weights / np.repeat(
+            [total or 1.0 for total in totals], np.diff(tables.first_symbol)
+        )
+
+        lengths = (
+            _derivations(self.grammar) if variant == PRINTED else tables.option_height.tolist()
+        )
+        shortest = []
+        for first, stop in zip(tables.first_option[:-1], tables.first_option[1:], strict=True):
+            least = min(lengths[first:stop])
+            shortest.append([option for option in range(first, stop) if lengths[option] == least])
+        fallback = Ragged.from_rows(shortest, np.int32)
+        return Scheme(*tables[:3], shares, fallback.offsets, fallback.values, variant)
+
+    @cached_property
+    def _short_slices(self) -> ShortSlices:
+        return tabulate(self.scheme, self.bits)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A mapper travels with every task that a worker is sent, and the table is large.
+        return {name: value for name, value in vars(self).items() if name != "_short_slices"}
+
+    def express(self, genotypes: Matrix) -> Derivations:
+        short = self._short_slices if len(genotypes) >= _WORTH_A_TABLE else NO_TABLE
+        roots = np.zeros((len(genotypes), 2), np.int32)
+        roots[:, 1] = self.bits
+        nodes = derive_all(self.scheme, short, genotypes.values, roots, self.node_cap(self.bits))
+        return Derivations(self.grammar, Ragged(*nodes))
+
+    def operators(self, preset: str | None) -> Aliases:
+        if preset == "paper":
+            return super().operators(preset)
+        return {"mate": SliceCrossover(self), "mutate": SliceMutation(self)}
+
+    def slices(self, phenotypes: Derivations) -> IntArray:
+        """The first bit and the length of the slice of each of `phenotypes.nodes.values`."""
+        return find_slices(
+            self.scheme, phenotypes.nodes.values, phenotypes.nodes.offsets, self.bits
+        )
+
+    def usage(self, genotypes: Matrix) -> IntArray:
+        phenotypes, tables = self.express(genotypes), self.grammar.tables
+        nodes, (start, length) = phenotypes.nodes.values, self.slices(phenotypes).T
+        n_options = np.diff(tables.first_option)[tables.option_rule[np.maximum(nodes, 0)]]
+        read = (nodes >= 0) & (length >= n_options)
+        row = np.repeat(np.arange(len(genotypes)), phenotypes.nodes.lengths)[read]
+        changes = np.zeros((len(genotypes), self.bits + 1), np.int64)
+        np.add.at(changes, (row, start[read]), 1)
+        np.add.at(changes, (row, (start + length)[read]), -1)
+        return changes.cumsum(axis=1)[:, :-1]
+
+
+@dataclass(frozen=True)
+class WHGE(HGE):
+    """Weighted HGE. Children share a slice by the logarithm of their expressive power.
+
+    Attributes:
+        bits: The length of a genotype.
+        depth: How many levels down expressive power is counted.
+        variant: `"released"` is the authors' code since July 2017, which made the paper's
+            Table IV; `"experiments"` is their code of June 2017, which made Tables II and V;
+            `"printed"` is the paper's Algorithms 1 and 2.
+    """
+
+    depth: int = 3
+    variant: str = "released"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_choice("variant", self.variant, VARIANTS)
+        _ = self.scheme  # a depth that will not do is refused now
+
+    def weights(self) -> list[float]:
+        powers = self.grammar.powers(self.depth)
+        if self.variant == "printed":
+            return [math.log2(power) for power in powers]
+        return [float((power - 1).bit_length()) for power in powers]  # log2, rounded up
+
+    def _variant(self) -> int:
+        return VARIANTS[self.variant]
+
+
+def _derivations(grammar: Grammar) -> list[int]:
+    """For each option, the fewest derivations that leave only terminals (Knuth's algorithm)."""
+    options = [option for rule in grammar.rules for option in rule]
+    users: list[list[int]] = [[] for _ in grammar.rules]
+    waiting, counts = [0] * len(options), [1] * len(options)
+    for number, option in enumerate(options):
+        for symbol in option.symbols:
+            if symbol >= 0:
+                users[symbol].append(number)
+                waiting[number] += 1
+    ready = [(1, number) for number, count in enumerate(waiting) if count == 0]
+    while ready:
+        count, number = heapq.heappop(ready)
+        rule = grammar.tables.option_rule[number]
+        for user in users[rule]:
+            counts[user] += count
+            waiting[user] -= 1
+            if waiting[user] == 0:
+                heapq.heappush(ready, (counts[user], user))
+        users[rule] = []  # only a rule's shortest option counts
+    return counts

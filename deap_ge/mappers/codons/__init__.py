@@ -1,0 +1,1 @@
+"""Genotypes that are lists of integer codons, and their operators."""

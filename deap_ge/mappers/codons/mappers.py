@@ -1,0 +1,185 @@
+"""GE and πGE on lists of integer codons, as PonyGE2, GRAPE and alogos have them."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from ...contracts import Aliases
+from ...errors import InputError, require_at_least, require_choice
+from ...grammar import Derivations
+from ...kernels import IntArray, Ragged
+from ...kernels.splicing import end_to_end, thirds
+from ..bits.codons import MAX_WRAPS, NO_DEPTH_LIMIT, Reading
+from ..bits.ge import derive_leftmost
+from ..bits.pige import derive_anywhere
+from ..choices import Choices, inverse, leftmost_choices, paired_choices
+from ..integer_lists import MAX_CODON, IntegerMapper
+from .operators import IntegerMutation, OnePointCrossover
+
+MAX_LENGTH = 10_000_000
+
+
+class Habits(NamedTuple):
+    """How a tool reads codons unless it is told otherwise."""
+
+    wraps: int = 0
+    max_depth: int = 90
+    lazy: bool = False
+    split_pairs: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class CodonMapper(IntegerMapper):
+    """A mapper whose genotype is a list of integers of any length, or text such as `"3, 141"`.
+
+    Attributes:
+        like: The tool whose defaults `wraps`, `max_depth` and `lazy` take.
+        wraps: The codons can be read `wraps + 1` times; a genotype that needs more is invalid.
+        codons: The length of a random genotype.
+        codon_size: New codons are drawn below this. Any up to 2³¹ − 1 can be mapped.
+        max_codons: Crossover makes no genotype longer than this.
+    """
+
+    like: str | None = None
+    wraps: int | None = None
+    codons: int = 200
+    codon_size: int = 100_000
+    max_codons: int = 50_000
+
+    tools: ClassVar[dict[str, Habits]]
+
+    def __post_init__(self) -> None:
+        if self.like is not None:
+            require_choice(f"tool for {type(self).__name__}", self.like, self.tools)
+        super().__post_init__()
+        require_at_least("wraps", self.wraps or 0, 0, MAX_WRAPS)
+        require_at_least("codon_size", self.codon_size, 2, MAX_CODON + 1)
+        require_at_least("max_codons", self.max_codons, 1, MAX_LENGTH)
+        require_at_least("codons", self.codons, 1, self.max_codons)
+
+    @abstractmethod
+    def derive(self, genotypes: Ragged) -> tuple[Ragged, IntArray]:
+        """The nodes of each genotype's tree, and how many codons each derivation read."""
+
+    @abstractmethod
+    def choices(self, trees: Ragged) -> Choices:
+        """What the codons of these trees must choose."""
+
+    @property
+    def default_depth(self) -> int:
+        return self._habits.max_depth
+
+    @property
+    def _habits(self) -> Habits:
+        return self.tools[self.like] if self.like else Habits()
+
+    @cached_property
+    def reading(self) -> Reading:
+        """The settings in force, with the tool's defaults filled in."""
+        habits = self._habits
+        wraps = habits.wraps if self.wraps is None else int(self.wraps)
+        return Reading(wraps, self.node_cap(), self.depth_limit, habits.lazy, habits.split_pairs)
+
+    def random(self, count: int, seed: int) -> Ragged:
+        return self.random_rows(np.full(count, self.codons), seed)
+
+    def random_rows(self, lengths: IntArray, seed: int) -> Ragged:
+        """Random genotypes of the given lengths."""
+        offsets = np.append(0, np.cumsum(lengths))
+        rng = np.random.default_rng(seed)
+        return Ragged(rng.integers(self.codon_size, size=offsets[-1], dtype=np.int32), offsets)
+
+    def express(self, genotypes: Ragged) -> Derivations:
+        return Derivations(self.grammar, self.derive(genotypes)[0])
+
+    def used_codons(self, genotypes: Ragged) -> IntArray:
+        """How many of its first codons each genotype of a batch uses; all, if it is invalid."""
+        trees, reads = self.derive(genotypes)
+        return np.where(trees.lengths > 0, np.minimum(reads, genotypes.lengths), genotypes.lengths)
+
+    def usage(self, genotypes: Ragged) -> IntArray:
+        reads, lengths = self.derive(genotypes)[1][:, None], genotypes.lengths[:, None]
+        cycle, places = self._readable(lengths), np.arange(lengths.max(initial=0))
+        return np.where(places < cycle, (reads - places + cycle - 1) // np.maximum(cycle, 1), 0)
+
+    def _readable(self, lengths: IntArray) -> IntArray:
+        return lengths
+
+    def operators(self, preset: str | None) -> Aliases:
+        return {"mate": OnePointCrossover(self), "mutate": IntegerMutation(self)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class CodonGE(CodonMapper):
+    """GE on integer codons: expand the leftmost non-terminal with option `codon % options`.
+
+    Attributes:
+        like: `"ponyge2"` (the default), `"grape-eager"`, `"grape-lazy"` or `"alogos"`.
+        lazy: Whether a rule with one option takes no codon for it, though one must be left.
+
+    Examples:
+        >>> from deap_ge import Grammar
+        >>> grammar = Grammar.from_text("<s> ::= <b><b>\\n<b> ::= 0 | 1")
+        >>> [CodonGE(grammar, like=tool).map([7, 4, 9]).text for tool in ("ponyge2", "alogos")]
+        ['01', '10']
+    """
+
+    lazy: bool | None = None
+
+    tools: ClassVar[dict[str, Habits]] = {
+        "ponyge2": Habits(),
+        "grape-eager": Habits(max_depth=NO_DEPTH_LIMIT),
+        "grape-lazy": Habits(max_depth=NO_DEPTH_LIMIT, lazy=True),
+        "alogos": Habits(wraps=3, max_depth=NO_DEPTH_LIMIT, lazy=True),
+    }
+
+    def __post_init__(self) -> None:
+        if self.lazy not in (None, True, False):
+            raise InputError(f"lazy must be True or False, not {self.lazy!r}")
+        super().__post_init__()
+
+    @property
+    def _habits(self) -> Habits:
+        habits = super()._habits
+        return habits if self.lazy is None else habits._replace(lazy=bool(self.lazy))
+
+    def derive(self, genotypes: Ragged) -> tuple[Ragged, IntArray]:
+        return derive_leftmost(self.grammar.tables, genotypes, self.reading)
+
+    def choices(self, trees: Ragged) -> Choices:
+        return leftmost_choices(self.grammar.tables, trees, self.reading.lazy)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CodonPiGE(CodonMapper):
+    """πGE on integer codons: one picks among the open non-terminals, the next picks its option.
+
+    Attributes:
+        like: `"alogos"` gives three wraps and no depth limit, and pairs an odd last codon with the
+            first. Otherwise there are no wraps, the limit is 90, and that codon is unused.
+    """
+
+    tools: ClassVar[dict[str, Habits]] = {
+        "alogos": Habits(wraps=3, max_depth=NO_DEPTH_LIMIT, split_pairs=True)
+    }
+
+    def derive(self, genotypes: Ragged) -> tuple[Ragged, IntArray]:
+        return derive_anywhere(self.grammar.tables, genotypes, self.reading)
+
+    def choices(self, trees: Ragged) -> Choices:
+        return paired_choices(self.grammar.tables, trees)
+
+    def _readable(self, lengths: IntArray) -> IntArray:
+        return lengths if self.reading.split_pairs else lengths // 2 * 2
+
+
+@inverse.register
+def _as_codons(mapper: CodonMapper, trees: Ragged, seed: int) -> Ragged:
+    """The codons that each tree needs, then an unused tail half as long for children to read."""
+    used = mapper.choices(trees).codons(mapper.codon_size, seed)
+    tails = mapper.random_rows(used.lengths // 2 + 1, seed)
+    whole = end_to_end(Ragged(used.values.astype(np.int32), used.offsets), tails)
+    return thirds(whole, (np.minimum(whole.lengths, mapper.max_codons), whole.lengths))[0]

@@ -1,0 +1,1 @@
+"""Genotypes with a gene for each non-terminal: SGE and DSGE, and their operators."""

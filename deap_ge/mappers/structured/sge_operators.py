@@ -1,0 +1,60 @@
+"""SGE's operators, on genes of integer codons."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...contracts import Crossover, Mutation, Population
+from ...errors import require_probability
+from ...kernels import IntArray, Matrix, below, gap, kernel, new_stream, uniform
+
+
+@dataclass(frozen=True)
+class SwapGenes(Crossover):
+    """Swap each whole gene with probability `indpb`."""
+
+    indpb: float = 0.5
+
+    def __post_init__(self) -> None:
+        require_probability("indpb", self.indpb)
+
+    def batch(self, parents: Population, first: IntArray, second: IntArray, seed: int) -> Matrix:
+        children = parents.genotypes.values.take(np.concatenate((first, second)), axis=0)
+        _swap_genes(children, self.representation.gene_starts, float(self.indpb), seed)
+        return Matrix(children)
+
+
+@dataclass(frozen=True)
+class RedrawCodons(Mutation):
+    """Draw each codon anew, from all its values, with probability `indpb`."""
+
+    indpb: float = 0.01
+
+    def __post_init__(self) -> None:
+        require_probability("indpb", self.indpb)
+
+    def batch(self, parents: Population, rows: IntArray, seed: int) -> Matrix:
+        children = parents.genotypes.values.take(rows, axis=0)
+        _redraw(children.reshape(-1), self.representation.codon_values, float(self.indpb), seed)
+        return Matrix(children)
+
+
+@kernel
+def _swap_genes(codons: IntArray, gene_starts: IntArray, probability: float, seed: int) -> None:
+    stream = new_stream(seed)
+    pairs = len(codons) // 2
+    for pair in range(pairs):
+        one, other = codons[pair], codons[pairs + pair]
+        for gene in range(len(gene_starts) - 1):
+            if uniform(stream) < probability:
+                for i in range(gene_starts[gene], gene_starts[gene + 1]):
+                    one[i], other[i] = other[i], one[i]
+
+
+@kernel
+def _redraw(codons: IntArray, codon_values: IntArray, probability: float, seed: int) -> None:
+    stream = new_stream(seed)
+    position = gap(stream, probability)
+    while position < len(codons):
+        codons[position] = below(stream, codon_values[position % len(codon_values)])
+        position += 1 + gap(stream, probability)

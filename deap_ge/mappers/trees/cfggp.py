@@ -1,0 +1,54 @@
+"""Derivation-tree GP, or CFG-GP (Whigham)."""
+
+from dataclasses import dataclass
+
+from ...contracts import Aliases
+from ...grammar import Derivations
+from ...grammar.growth import FULL, GROW
+from ...kernels import Ragged
+from ..bits.codons import Reading
+from ..bits.ge import derive_leftmost
+from ..choices import inverse, leftmost_choices
+from ..integer_lists import IntegerMapper
+from .initialisers import ramped_genotypes
+from .operators import SubtreeCrossover, SubtreeMutation
+
+
+@dataclass(frozen=True)
+class CFGGP(IntegerMapper):
+    """The genotype is the derivation tree itself, and the operators work on its subtrees.
+
+    An individual lists the option that each non-terminal takes, from 0, in preorder. Random
+    individuals are ramped half-and-half.
+
+    Attributes:
+        max_depth: The root is at depth 1 and terminals count. By default, 14 more than the depth
+            of the grammar's lowest tree.
+
+    Examples:
+        >>> from deap_ge import Grammar
+        >>> CFGGP(Grammar.from_text("<e> ::= (<e> + <e>) | x | 1")).map([0, 1, 2]).text
+        '(x + 1)'
+    """
+
+    @property
+    def default_depth(self) -> int:
+        return self.grammar.heights[0] + 1 + 14
+
+    def random(self, count: int, seed: int) -> Ragged:
+        genotypes: Ragged = ramped_genotypes(self, (FULL, GROW), count, seed)
+        return genotypes
+
+    def express(self, genotypes: Ragged) -> Derivations:
+        reading = Reading(0, self.node_cap(), self.depth_limit)
+        return Derivations(
+            self.grammar, derive_leftmost(self.grammar.tables, genotypes, reading)[0]
+        )
+
+    def operators(self, preset: str | None) -> Aliases:
+        return {"mate": SubtreeCrossover(self), "mutate": SubtreeMutation(self)}
+
+
+@inverse.register
+def _as_options(mapper: CFGGP, trees: Ragged, seed: int) -> Ragged:
+    return leftmost_choices(mapper.grammar.tables, trees).wanted

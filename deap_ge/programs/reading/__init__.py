@@ -1,0 +1,1 @@
+"""From text and tokens to programs."""

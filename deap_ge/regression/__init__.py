@@ -1,0 +1,5 @@
+"""Fitting formulas to a table: losses, weights and constants."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,89 @@
+"""Symbolic regression on a user's table."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..kernels import FloatArray
+from . import examples
+from .supervised import Supervised
+from .weights import Aim
+
+
+def _absolute(values: FloatArray, y: FloatArray) -> FloatArray:
+    errors = values[:, 0]
+    errors -= y
+    return np.asarray(np.abs(errors, out=errors))
+
+
+def _mse(values: FloatArray, y: FloatArray) -> FloatArray:
+    errors = values[:, 0]
+    errors -= y
+    return np.asarray(np.einsum("ij,ij->i", errors, errors, dtype=np.float64) / len(y))
+
+
+def _sae(values: FloatArray, y: FloatArray) -> FloatArray:
+    return np.asarray(_absolute(values, y).sum(axis=1, dtype=np.float64))
+
+
+_LOSSES: dict[str, Callable[[FloatArray, Any], FloatArray]] = {
+    "mse": _mse,
+    "rmse": lambda values, y: np.sqrt(_mse(values, y)),
+    "nmse": lambda values, y: _mse(values, y) / (y.var() or 1),
+    "mae": lambda values, y: _sae(values, y) / len(y),
+    "sae": _sae,
+    "max": lambda values, y: _absolute(values, y).max(axis=1),
+}
+
+
+class Regression(Supervised):
+    """The error of a formula on a table, to be minimised.
+
+    It reads the phenotypes of any infix or prefix grammar without `eval`. A constant written `c`
+    or `c[i]` is fitted to the data for each phenotype; `program` gives the fitted formula.
+
+    Args:
+        X: A row for each example: an array, or a data frame, whose names formulas can use.
+        y: What to predict.
+        loss: `mse` (the default), `rmse`, `nmse` (1 − R²), `mae`, `sae` (the sum of absolute
+            errors), `max`, or a function of `(y, predictions)`.
+        scaling: True judges `a × formula + b`, with the a and b of least squares. `"terms"` gives
+            each term of the formula's outermost sum a weight of its own.
+        fit_numbers: Also fit the numbers that a formula spells out, starting from their values.
+        steps: The most Levenberg–Marquardt steps for one formula's constants.
+        functions: Further functions, as `{"erf": scipy.special.erf, "cube(a)": "a*a*a"}`.
+        columns: The names of X's columns, if it is not a data frame.
+        notation: `infix` or `prefix`; by default, the one in which the grammar reads.
+        dtype: `float32` evaluates faster and less exactly.
+        test: A held-out `(X, y)`, for `test(phenotype)` and so for `evolve(validation=...)`.
+
+    Example:
+        >>> problem = Regression([[1, 0], [2, 1], [3, 5]], [3, 5, 7], scaling=True)
+        >>> problem.program("x0").formula(digits=3)
+        '2 * x0 + 1'
+    """
+
+    losses = _LOSSES
+
+    def _learn_targets(self, y: NDArray[Any]) -> NDArray[Any]:
+        return self._targets("y", y)
+
+    def _targets(self, what: str, y: NDArray[Any]) -> NDArray[Any]:
+        return examples.finite_numbers(what, y).astype(self._inputs.dtype)
+
+    def _aim(self) -> Aim:
+        return Aim.numbers(self.y.astype(np.float64))
+
+    def _row_errors(self, values: FloatArray) -> FloatArray:
+        return _absolute(values, self.y)
+
+    def _smooth(self, values: FloatArray) -> FloatArray:
+        return values[:, 0].copy()
+
+    def _smooth_target(self) -> FloatArray:
+        return self.y
+
+    def _own_loss(self, loss: Callable[[Any, Any], float], values: FloatArray, y: Any) -> float:
+        return loss(y, values[0])
