@@ -60,7 +60,9 @@ MODULES = {
     "deap_ge.programs.words": "deap_ge.programs.reading.words",
 }
 # Names that did not go with the rest of their module.
-NAMES: dict[str, str] = {}
+NAMES = {
+    "deap_ge.problems.scaling:Aim": "deap_ge.regression.weights:WeightTarget",
+}
 
 
 def install() -> None:
@@ -70,12 +72,10 @@ def install() -> None:
 
 def moved_name(module: str, name: str) -> Any:
     """What a module once had under a name. A module that lost one makes this its `__getattr__`."""
-    if f"{module}:{name}" in NAMES:
-        module, name = NAMES[f"{module}:{name}"].split(":")
-    elif module in MODULES and not name.startswith("__"):
-        module = MODULES[module]
-    else:
+    path = f"{module}:{name}"
+    if path not in NAMES and (module not in MODULES or name.startswith("__")):
         raise AttributeError(f"module {module!r} has no attribute {name!r}")
+    module, name = (NAMES.get(path) or f"{MODULES[module]}:{name}").split(":")
     return getattr(importlib.import_module(module), name)
 
 

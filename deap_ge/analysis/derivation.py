@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..grammar import Phenotype
-from .traces import MOST_ROWS, Marked
+from .traces import MAX_ROWS, Marked
 
 _CONTEXT = 40  # characters on each side of the symbol being expanded
 
@@ -47,7 +47,7 @@ class Derivation:
 
     def replay(self, pick: Callable[[int, int], int] = lambda step, open_: 0) -> list[Expansion]:
         """The first expansions. `pick(step, open)` says which open non-terminal goes next."""
-        return list(islice(self._expansions(pick), MOST_ROWS))
+        return list(islice(self._expansions(pick), MAX_ROWS))
 
     def _expansions(self, pick: Callable[[int, int], int]) -> Iterator[Expansion]:
         form, waiting, step = [0], [0], 0

@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..grammar import Derivations, Tree
 from ..kernels import Matrix, Ragged
 from ..programs import ARITY, Op, Program
-from .zhang_shasha import MOST_NODES, Trees
+from .zhang_shasha import MAX_NODES, Trees
 
 Node = tuple[Hashable, int]  # a label, and the number of children
 
@@ -66,9 +66,9 @@ def trees_of(phenotypes: Phenotypes | Sequence[Any]) -> Trees:
 
 
 def _bounded(phenotype: Any) -> list[Node]:
-    nodes = [] if phenotype is None else list(islice(preorder(phenotype), MOST_NODES + 1))
-    if len(nodes) > MOST_NODES:  # a short program can unfold to an exponential tree
-        raise InputError(f"a phenotype's tree may have at most {MOST_NODES:,} nodes to be compared")
+    nodes = [] if phenotype is None else list(islice(preorder(phenotype), MAX_NODES + 1))
+    if len(nodes) > MAX_NODES:  # a short program can unfold to an exponential tree
+        raise InputError(f"a phenotype's tree may have at most {MAX_NODES:,} nodes to be compared")
     return nodes
 
 

@@ -13,7 +13,7 @@ from .distances import genotype_distances
 from .forms import tokens_of, trees_of
 from .zhang_shasha import TreePairs
 
-MOST_DRAWS = 1_000_000
+MAX_DRAWS = 1_000_000
 _PAIRS_AT_ONCE = 250
 
 Distance = str | Callable[[Any, Any], float]
@@ -44,7 +44,7 @@ class MappingSample:
         if not isinstance(representation, Representation):
             kind = type(representation).__name__
             raise InputError(f"expected a representation, such as WHGE(grammar), not a {kind}")
-        require_at_least("genotypes", genotypes, 2, MOST_DRAWS)
+        require_at_least("genotypes", genotypes, 2, MAX_DRAWS)
         require_at_least("seed", seed, 0)
         self.representation, self.seed = representation, seed
         self.genotypes = representation.random(genotypes, seed)
@@ -86,7 +86,7 @@ class MappingSample:
         """
         if not callable(distance):
             require_choice("distance", distance, ("tree", "tokens"))
-        require_at_least("pairs", pairs, 2, MOST_DRAWS)
+        require_at_least("pairs", pairs, 2, MAX_DRAWS)
         rng, count = np.random.default_rng(derive_seed(self.seed, "pairs")), len(self.phenotypes)
         first = rng.integers(count, size=pairs)
         second = (first + rng.integers(1, count, size=pairs)) % count

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..grammar import Phenotype
 
-MOST_ROWS = 1_000
+MAX_ROWS = 1_000
 
 
 class Marked(NamedTuple):

@@ -14,11 +14,11 @@ from ..kernels import ByteArray, Matrix
 from ..mappers import GE, HGE, SGE, CodonGE, CodonPiGE, Mapper, PiGE
 from ..mappers.bits.codons import BitCodonMapper
 from .derivation import Derivation, clipped
-from .traces import MOST_ROWS, Cell, Marked, Trace
+from .traces import MAX_ROWS, Cell, Marked, Trace
 
 _LINE = 100
-_MOST_BITS_SHOWN = 64
-_MOST_PARTS_SHOWN = 6
+_MAX_BITS_SHOWN = 64
+_MAX_PARTS_SHOWN = 6
 
 
 class _Steps(NamedTuple):
@@ -120,7 +120,7 @@ def _sge_steps(tree: Derivation, mapper: SGE, codons: list[int]) -> _Steps:
 def _calls(tree: Derivation, bits: ByteArray, slices: list[list[int]]) -> _Steps:
     """A row for each call of MAP on a non-terminal."""
     steps = _Steps(("call", "from", "bits", "parts", "choice", "shares", "result"), [], {})
-    for node in np.flatnonzero(tree.options)[:MOST_ROWS].tolist():
+    for node in np.flatnonzero(tree.options)[:MAX_ROWS].tolist():
         start, length = slices[node]
         parts = _parts(bits[start : start + length], tree.options[node], tree.choices[node])
         shares = clipped(" ".join(str(slices[child][1]) for child in tree.children[node]))
@@ -136,9 +136,9 @@ def _parts(bits: ByteArray, options: int, choice: int) -> Marked:
     """A slice as it is cut, with the winner marked. A long part shows as its share of ones."""
     if len(bits) < options:
         return Marked(clipped(_digits(bits)) or "∅", after=" (shortest)")
-    short = len(bits) <= _MOST_BITS_SHOWN
+    short = len(bits) <= _MAX_BITS_SHOWN
     parts = [_digits(p) if short else f"{p.mean():.1%}" for p in np.array_split(bits, options)]
-    reach = options if short or options <= _MOST_PARTS_SHOWN else 2
+    reach = options if short or options <= _MAX_PARTS_SHOWN else 2
     before = ["…"] * (choice > reach) + parts[max(0, choice - reach) : choice]
     after = parts[choice + 1 :][:reach] + ["…"] * (choice + 1 + reach < options)
     return Marked(" ".join([*before, ""]), parts[choice], " ".join(["", *after]))

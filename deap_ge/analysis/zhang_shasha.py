@@ -11,12 +11,12 @@ import numpy as np
 from ..errors import InputError
 from ..kernels import BoolArray, FloatArray, IntArray, Ragged, helper, kernel
 
-MOST_NODES = 10_000
-MOST_STEPS = 2 * 10**10
+MAX_NODES = 10_000
+MAX_STEPS = 2 * 10**10
 
 # More than any likeness. Each keyroot's columns are raised by it over those before, so that
 # one row can hold them all and be filled without a branch.
-_RISE = 2 * MOST_NODES + 1
+_RISE = 2 * MAX_NODES + 1
 
 
 class Trees(NamedTuple):
@@ -43,8 +43,8 @@ class TreePairs:
 
     def __init__(self, trees: Trees, first: IntArray, second: IntArray) -> None:
         self._offsets = trees.labels.offsets
-        if (nodes := trees.labels.lengths.max(initial=0)) > MOST_NODES:
-            raise InputError(f"tree distance takes at most {MOST_NODES:,} nodes, not {nodes:,}")
+        if (nodes := trees.labels.lengths.max(initial=0)) > MAX_NODES:
+            raise InputError(f"tree distance takes at most {MAX_NODES:,} nodes, not {nodes:,}")
         # Mirroring both trees keeps their distance, and can cut its cost a thousandfold.
         ways = [(way, self._columns(way)) for way in _both_postorders(trees)]
         self._trees, columns = min(ways, key=lambda way: way[1][first] @ way[1][second])
@@ -54,8 +54,8 @@ class TreePairs:
 
     def distances(self, count: int | None = None) -> FloatArray:
         """The distances of the first `count` pairs, or of all."""
-        if (steps := self.steps[:count].max(initial=0)) > MOST_STEPS:
-            raise InputError(f"two trees need {steps:.0e} steps, and the limit is {MOST_STEPS:.0e}")
+        if (steps := self.steps[:count].max(initial=0)) > MAX_STEPS:
+            raise InputError(f"two trees need {steps:.0e} steps, and the limit is {MAX_STEPS:.0e}")
         return _distances(self._trees, self._offsets, self._first[:count], self._second[:count])
 
     def _columns(self, trees: Postorder) -> FloatArray:

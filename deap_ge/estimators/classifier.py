@@ -55,5 +55,5 @@ class GEClassifier(ClassifierMixin, GEEstimator):  # type: ignore[misc]
         return Classification(X, y, loss="log_loss", **settings)
 
     @staticmethod
-    def _surprise(losses: FloatArray) -> FloatArray:
+    def _neg_log_likelihood(losses: FloatArray) -> FloatArray:
         return losses

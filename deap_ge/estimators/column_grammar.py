@@ -9,7 +9,7 @@ import numpy as np
 from ..grammar import Grammar
 from ..kernels import FloatArray
 
-_FEWEST_TERMS, _MOST_TERMS = 8, 24
+_FEWEST_TERMS, _MAX_TERMS = 8, 24
 _FUNCTIONS = ["sin", "cos", "exp", "sigmoid", "psqrt", "plog"]
 _NUMBERS = [0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 2.5, 3, 4, 5, 7]
 # A column may divide if it keeps this share of its mean from 0.
@@ -27,7 +27,7 @@ def column_grammar(X: FloatArray) -> Grammar:
     if not used:
         return Grammar.from_rules({"<sum>": ["1"]})
     positive = [f"x[{i}]" for i in used if X[:, i].min() > _CLEAR_OF_ZERO * means[i]]
-    terms = min(max(len(used), _FEWEST_TERMS), _MOST_TERMS)
+    terms = min(max(len(used), _FEWEST_TERMS), _MAX_TERMS)
     rules: dict[str, Sequence[Any]] = {
         # With a place for each term, one mutation can add or remove one.
         "<sum>": [["<term>", *["<plus>"] * (terms - 1)]],

@@ -28,7 +28,7 @@ class DescriptionLength(Problem):
 
     Args:
         problem: Fits the formulas and gives their loss.
-        surprise: Turns that loss into the negative log-likelihood of one row.
+        neg_log_likelihood: Turns that loss into the negative log-likelihood of one row.
         parsimony: What the formula's own length is multiplied by.
         max_size: A formula with more items, as it is written, is not judged.
         outputs: How many weights scaling gives each term.
@@ -37,12 +37,12 @@ class DescriptionLength(Problem):
     def __init__(
         self,
         problem: Supervised,
-        surprise: Callable[[FloatArray], FloatArray],
+        neg_log_likelihood: Callable[[FloatArray], FloatArray],
         parsimony: float,
         max_size: int,
         outputs: int,
     ) -> None:
-        self.problem, self.surprise, self.outputs = problem, surprise, outputs
+        self.problem, self.neg_log_likelihood, self.outputs = problem, neg_log_likelihood, outputs
         self.parsimony, self.max_size = parsimony, max_size
 
     @property
@@ -52,7 +52,7 @@ class DescriptionLength(Problem):
 
     def misfit(self, losses: FloatArray) -> FloatArray:
         """The length of the data, given formulas with these losses."""
-        return len(self.problem.y) * self.surprise(losses)
+        return len(self.problem.y) * self.neg_log_likelihood(losses)
 
     def evaluate(self, phenotypes: Derivations) -> FloatArray:
         programs = self.problem.lower(phenotypes)

@@ -54,5 +54,5 @@ class GERegressor(RegressorMixin, GEEstimator):  # type: ignore[misc]
         return Regression(X, y, loss="nmse", **settings)
 
     @staticmethod
-    def _surprise(losses: FloatArray) -> FloatArray:
+    def _neg_log_likelihood(losses: FloatArray) -> FloatArray:
         return np.asarray(np.log(losses + _EXACT) / 2)

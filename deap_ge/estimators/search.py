@@ -72,11 +72,11 @@ class GEEstimator(ModelEstimator, ABC):
 
     @abstractmethod
     def _problem(self, X: FloatArray, y: NDArray[Any], **settings: Any) -> Supervised:
-        """The problem on some rows, whose loss `_surprise` takes."""
+        """The problem on some rows, whose loss `_neg_log_likelihood` takes."""
 
     @staticmethod
     @abstractmethod
-    def _surprise(losses: FloatArray) -> FloatArray:
+    def _neg_log_likelihood(losses: FloatArray) -> FloatArray:
         """The negative log-likelihood of one row, up to a constant."""
 
     def _search(self, data: TrainingData, needed: IntArray, outputs: int = 1) -> Program:
@@ -87,7 +87,7 @@ class GEEstimator(ModelEstimator, ABC):
         rows = _sample(len(data.y), self.max_samples, needed, seed)
         problem = partial(self._problem, data.X[rows], data.y[rows], **settings)
         fitness = DescriptionLength(
-            problem(), self._surprise, self.parsimony, self.max_size, outputs
+            problem(), self._neg_log_likelihood, self.parsimony, self.max_size, outputs
         )
         toolbox = _toolbox(mapper, fitness)
         result = evolve(

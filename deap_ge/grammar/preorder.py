@@ -25,7 +25,7 @@ def write_preorder(tables: Tables, tree: IntArray, pending: IntArray, nodes: Int
 
 
 @kernel
-def survey(first_symbol: IntArray, nodes: IntArray) -> tuple[IntArray, IntArray, IntArray]:
+def subtree_stats(first_symbol: IntArray, nodes: IntArray) -> tuple[IntArray, IntArray, IntArray]:
     """Each node's depth, a root's being 1, and the size and height of its subtree."""
     depths = np.empty(len(nodes), np.int32)
     sizes, heights = np.empty(len(nodes), np.int32), np.empty(len(nodes), np.int32)

@@ -11,7 +11,7 @@ from ..grammar import Phenotype, Tree
 from .style import ORANGE, SKY, styled_axes, tint
 from .trees import plot_tree
 
-MOST_LINES = 200
+MAX_LINES = 200
 
 _TERMINAL, _MARK = tint(SKY, 0.3), tint(ORANGE, 0.55)
 # In ems: the font's advance, and the distance between lines.
@@ -63,8 +63,8 @@ def plot_trace(trace: Trace, ax: Axes | None = None) -> Axes:
 def plot_steps(trace: Trace, ax: Axes | None = None) -> Axes:
     """Draw a trace's table, as Figs. 2 to 5 of the WHGE paper do. It may have 200 lines."""
     lines = trace.lines()
-    if len(lines) > MOST_LINES:
-        raise InputError(f"a picture holds {MOST_LINES} lines, not {len(lines):,}: print the trace")
+    if len(lines) > MAX_LINES:
+        raise InputError(f"a picture holds {MAX_LINES} lines, not {len(lines):,}: print the trace")
     width, height = max(len("".join(line)) for line in lines) * _CHARACTER, len(lines) * _LINE
     ax = styled_axes(ax, (width * _INCHES + 0.2, height * _INCHES + 0.2))
     ax.set(xlim=(0, width), ylim=(1 - height, 1), aspect="equal")

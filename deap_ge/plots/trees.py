@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..kernels import FloatArray, IntArray
 from .style import styled_axes
 
-MOST_NODES = 2_000
+MAX_NODES = 2_000
 
 # Lengths are in ems of a fixed-width font, so the layout knows how wide each label is.
 _CHARACTER, _LINE, _PADDING, _GAP, _EDGE = 0.61, 1.2, 0.3, 0.6, 2.0
@@ -36,8 +36,8 @@ def plot_tree(
         ax: Where to draw; by default a new figure of the tree's own size.
         colours: Each node's fill, or None for white.
     """
-    if len(labels) > MOST_NODES:
-        raise InputError(f"a picture holds at most {MOST_NODES:,} nodes, not {len(labels):,}")
+    if len(labels) > MAX_NODES:
+        raise InputError(f"a picture holds at most {MAX_NODES:,} nodes, not {len(labels):,}")
     if len(arities) != len(labels) or (colours is not None and len(colours) != len(labels)):
         raise InputError("a tree needs one label, one arity and any one colour for each node")
     children = _children(arities)

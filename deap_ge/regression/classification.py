@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..kernels import FloatArray, IntArray
 from ..programs import Builder, Program
 from .supervised import Supervised
-from .weights import Aim
+from .weights import WeightTarget
 
 MAX_CLASSES = 256
 
@@ -123,8 +123,8 @@ class Classification(Supervised):
         except KeyError as label:
             raise InputError(f"{what} has the label {label}, which is not a class") from None
 
-    def _aim(self) -> Aim:
-        return Aim.classes(self.y)
+    def _aim(self) -> WeightTarget:
+        return WeightTarget.classes(self.y)
 
     def _contrast(self, fitted: FloatArray) -> FloatArray:
         return fitted[:, 1:] - fitted[:, :1] if len(self.classes) == 2 else fitted

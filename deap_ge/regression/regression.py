@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..kernels import FloatArray
 from . import examples
 from .supervised import Supervised
-from .weights import Aim
+from .weights import WeightTarget
 
 
 def _absolute(values: FloatArray, y: FloatArray) -> FloatArray:
@@ -73,8 +73,8 @@ class Regression(Supervised):
     def _targets(self, what: str, y: NDArray[Any]) -> NDArray[Any]:
         return examples.finite_numbers(what, y).astype(self._inputs.dtype)
 
-    def _aim(self) -> Aim:
-        return Aim.numbers(self.y.astype(np.float64))
+    def _aim(self) -> WeightTarget:
+        return WeightTarget.numbers(self.y.astype(np.float64))
 
     def _row_errors(self, values: FloatArray) -> FloatArray:
         return _absolute(values, self.y)

@@ -20,7 +20,7 @@ from ..programs.reading.reader import Functions
 from . import examples
 from .constants import fit_constants, has_constants
 from .terms import split, whole
-from .weights import Aim, weigh
+from .weights import WeightTarget, fit_weights
 
 Loss: TypeAlias = str | Callable[[Any, Any], float]
 
@@ -170,7 +170,7 @@ class Supervised(Problem):
         """Other targets likewise."""
 
     @abstractmethod
-    def _aim(self) -> Aim:
+    def _aim(self) -> WeightTarget:
         """What scaling fits."""
 
     @abstractmethod
@@ -230,11 +230,11 @@ class Supervised(Problem):
         terms = split(programs) if self.scaling == "terms" else whole(programs)
         for rows, values in terms.chunks(self._inputs):
             firsts = terms.firsts[rows.start : rows.stop + 1] - terms.firsts[rows.start]
-            yield rows, self._contrast(weigh(values, firsts, self._scaling_aim).values)
+            yield rows, self._contrast(fit_weights(values, firsts, self._scaling_aim).values)
 
     def _weighted(self, programs: Programs) -> Program | None:
         terms = split(programs) if self.scaling == "terms" else whole(programs)
-        fit = weigh(terms.programs.evaluate(self._inputs), terms.firsts, self._scaling_aim)
+        fit = fit_weights(terms.programs.evaluate(self._inputs), terms.firsts, self._scaling_aim)
         weights, intercepts = self._contrast(fit.weights), self._contrast(fit.intercepts)[0]
         if not (np.isfinite(weights).all() and np.isfinite(intercepts).all()):
             return None

@@ -19,7 +19,7 @@ _ROUNDINGS = 1000
 _RIDGE = 1e-4
 
 
-class Aim(NamedTuple):
+class WeightTarget(NamedTuple):
     """What weighted terms should predict.
 
     Attributes:
@@ -57,7 +57,7 @@ class Weighted(NamedTuple):
     values: FloatArray
 
 
-def weigh(values: FloatArray, firsts: IntArray, aim: Aim) -> Weighted:
+def fit_weights(values: FloatArray, firsts: IntArray, aim: WeightTarget) -> Weighted:
     """Fit formula i, whose terms are `values[firsts[i] : firsts[i + 1]]`. It overwrites them."""
     formulas, outputs = len(firsts) - 1, len(aim.levels)
     fit = Weighted(
@@ -68,15 +68,15 @@ def weigh(values: FloatArray, firsts: IntArray, aim: Aim) -> Weighted:
     most = int(np.diff(firsts).max(initial=0))
     noise = (_ROUNDINGS * float(np.finfo(values.dtype).eps)) ** 2
     work = np.empty(most), np.empty((most, most)), np.empty((most, outputs))
-    _weigh(values, firsts, aim, noise, *work, fit)
+    _fit_weights(values, firsts, aim, noise, *work, fit)
     return fit
 
 
 @kernel
-def _weigh(
+def _fit_weights(
     values: FloatArray,
     firsts: IntArray,
-    aim: Aim,
+    aim: WeightTarget,
     noise: float,
     means: FloatArray,
     matrix: FloatArray,
@@ -105,7 +105,7 @@ def _weigh(
 
 @helper
 def _measure(
-    terms: FloatArray, aim: Aim, means: FloatArray, matrix: FloatArray, moments: FloatArray
+    terms: FloatArray, aim: WeightTarget, means: FloatArray, matrix: FloatArray, moments: FloatArray
 ) -> bool:
     """Centre the terms; fill in their means, covariances and moments. Says if all are finite."""
     rows, is_finite = terms.shape[1], True

@@ -14,9 +14,9 @@ from ..study import Results
 from .report import Report
 
 # Beyond these, colours repeat and the pairs to test outnumber any reader's patience.
-MOST_METHODS_COMPARED = 11
-MOST_PROBLEMS_DRAWN = 50
-_MOST_FAILURES_SHOWN = 10
+MAX_METHODS_COMPARED = 11
+MAX_PROBLEMS_DRAWN = 50
+_MAX_FAILURES_SHOWN = 10
 
 
 def study_report(results: Results, title: str = "Study") -> Report:
@@ -24,7 +24,7 @@ def study_report(results: Results, title: str = "Study") -> Report:
     report = Report(title, f"{len(results.runs):,} runs. {results.describe_failures(most=0)}")
     if len(results.failures):
         report.section("Failures")
-        distinct = results.failures.drop_duplicates("error").head(_MOST_FAILURES_SHOWN)
+        distinct = results.failures.drop_duplicates("error").head(_MAX_FAILURES_SHOWN)
         for run in distinct.itertuples():
             report.listing(f"{run.method} on {run.problem}, seed {run.seed}", run.traceback)
     if results.runs.empty:
@@ -37,10 +37,8 @@ def study_report(results: Results, title: str = "Study") -> Report:
         "Medians over runs. The quartiles and Lilliefors' p for normality are of the fitness.",
         _summary(runs),
     )
-    if runs.groupby("problem").method.nunique().max() > MOST_METHODS_COMPARED:
-        report.text(
-            f"Tests and plots are made for up to {MOST_METHODS_COMPARED} methods a problem."
-        )
+    if runs.groupby("problem").method.nunique().max() > MAX_METHODS_COMPARED:
+        report.text(f"Tests and plots are made for up to {MAX_METHODS_COMPARED} methods a problem.")
         return report
     tests = compare_methods(runs, "fitness", within="problem")
     if len(tests):
@@ -52,7 +50,7 @@ def study_report(results: Results, title: str = "Study") -> Report:
         )
     report.section("Problems")
     curves = results.arrays("best")
-    problems = list(runs.groupby("problem", sort=False))[:MOST_PROBLEMS_DRAWN]
+    problems = list(runs.groupby("problem", sort=False))[:MAX_PROBLEMS_DRAWN]
     for number, (problem, its_runs) in enumerate(problems, start=1):
         caption = f"{problem}: the final best fitness, and its median and quartiles by generation."
         report.figure(f"problem{number}", caption, _figure(problem, its_runs, curves))

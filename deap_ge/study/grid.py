@@ -23,7 +23,7 @@ from .store import Key, Store
 from .time_left import show_progress
 from .workers import open_executor, tasks_ahead
 
-MOST_RUNS = 10_000_000
+MAX_RUNS = 10_000_000
 _LARGEST_SEED = 2**63 - 1
 
 Outcomes = list[tuple[Key, Success | Failure]]
@@ -122,8 +122,8 @@ def _identify(experiments: Iterable[Experiment]) -> dict[str, _Cell]:
         digest = _digest(code, settings)
         cell = cells.setdefault(digest, _Cell(function, portable, settings, {}))
         count += len(experiment.seeds)
-        if count > MOST_RUNS:
-            raise InputError(f"a study may have at most {MOST_RUNS:,} runs")
+        if count > MAX_RUNS:
+            raise InputError(f"a study may have at most {MAX_RUNS:,} runs")
         for seed in experiment.seeds:
             require_at_least("a seed", seed, 0, _LARGEST_SEED)
             cell.seeds[int(seed)] = None

@@ -20,7 +20,7 @@ from .grid import Experiment, run_grid
 from .results import Results
 from .study_file import read_study_file
 
-MOST_EXPERIMENTS = 100_000
+MAX_EXPERIMENTS = 100_000
 _PROBLEM_PARTS = ("benchmark", "as_run", "grammar", "fitness", "test", "files")
 _METHOD_PARTS = ("mapper", "configure")
 
@@ -194,8 +194,8 @@ def _choices(settings: Any, cells: int) -> list[dict[str, Any]]:
         count = math.prod(map(len, axes.values()))
         if not count:
             raise InputError("a setting has an empty list of values")
-        if (len(choices) + count) * cells > MOST_EXPERIMENTS:
-            raise InputError(f"a study may have at most {MOST_EXPERIMENTS:,} combinations")
+        if (len(choices) + count) * cells > MAX_EXPERIMENTS:
+            raise InputError(f"a study may have at most {MAX_EXPERIMENTS:,} combinations")
         choices += [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
     return choices
 

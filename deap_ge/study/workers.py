@@ -14,7 +14,7 @@ import loky
 
 from ..errors import InputError, require_at_least
 
-MOST_WORKERS = 1024
+MAX_WORKERS = 1024
 _CONNECT_SECONDS = 10
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -37,7 +37,7 @@ def open_executor(workers: int | None = None, scheduler: str | None = None) -> I
         yield _ThisProcess()
     else:
         count = loky.cpu_count() if workers is None else workers
-        require_at_least("workers", count, 1, MOST_WORKERS)
+        require_at_least("workers", count, 1, MAX_WORKERS)
         processes = _Processes(count)
         try:
             yield processes

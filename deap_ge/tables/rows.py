@@ -15,9 +15,9 @@ from .writing import unguard
 
 Rows = dict[int, list[str]]
 
-MOST_BYTES = 250_000_000
-MOST_CELLS = 20_000_000
-MOST_COLUMNS = 16_384
+MAX_BYTES = 250_000_000
+MAX_CELLS = 20_000_000
+MAX_COLUMNS = 16_384
 SAMPLE_ROWS = 1_000
 
 # Ties go to the earlier: a file of decimal commas also splits evenly at its commas.
@@ -79,13 +79,13 @@ def _page_rows(page: Any, decimal: str) -> Rows:
 
 def require_cells(count: int) -> None:
     """Refuse a table that would take too much memory."""
-    if count > MOST_CELLS:
-        raise InputError(f"the table has more than the limit of {MOST_CELLS:,} cells")
+    if count > MAX_CELLS:
+        raise InputError(f"the table has more than the limit of {MAX_CELLS:,} cells")
 
 
 def _require_size(size: int) -> None:
-    if size > MOST_BYTES:
-        raise InputError(f"the table takes {size:,} bytes, and the limit is {MOST_BYTES:,}")
+    if size > MAX_BYTES:
+        raise InputError(f"the table takes {size:,} bytes, and the limit is {MAX_BYTES:,}")
 
 
 def _decode(path: Path, encoding: str) -> str:
@@ -146,8 +146,8 @@ def _tidy(rows: Iterable[tuple[int, Iterable[str]]]) -> Rows:
         cells = [unguard(unicodedata.normalize("NFC", cell.strip())) for cell in raw]
         while cells and not cells[-1]:
             cells.pop()
-        if len(cells) > MOST_COLUMNS:
-            raise InputError(f"row {number} has more than the limit of {MOST_COLUMNS:,} cells")
+        if len(cells) > MAX_COLUMNS:
+            raise InputError(f"row {number} has more than the limit of {MAX_COLUMNS:,} cells")
         if cells:
             tidy[number] = cells
     return tidy

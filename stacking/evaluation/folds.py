@@ -11,8 +11,8 @@ from deap_ge.errors import InputError, require_at_least
 from ..measures.base import as_pairs, distinct_texts
 
 FEWEST_ROWS = 3  # any two points correlate perfectly
-MOST_REPEATS = 1_000
-MOST_SEED = 2**32 - 1
+MAX_REPEATS = 1_000
+MAX_SEED = 2**32 - 1
 
 
 class Fold(NamedTuple):
@@ -27,7 +27,7 @@ class Fold(NamedTuple):
 def random_folds(rows: int, folds: int = 5, repeats: int = 10, seed: int = 0) -> list[Fold]:
     """Repeated k-fold. Repeat r is a shuffled `KFold` with the random state 1000 × seed + r."""
     _check(rows, folds, repeats, seed)
-    states = [(MOST_REPEATS * int(seed) + repeat) % (MOST_SEED + 1) for repeat in range(repeats)]
+    states = [(MAX_REPEATS * int(seed) + repeat) % (MAX_SEED + 1) for repeat in range(repeats)]
     return [
         Fold(repeat, train, test)
         for repeat, state in enumerate(states)
@@ -75,8 +75,8 @@ def _deal(texts: NDArray[np.intp], folds: int, generator: np.random.Generator) -
 
 def _check(rows: int, folds: int, repeats: int, seed: int) -> None:
     require_at_least("folds", folds, 2)
-    require_at_least("repeats", repeats, 1, MOST_REPEATS)
-    require_at_least("seed", seed, 0, MOST_SEED)
+    require_at_least("repeats", repeats, 1, MAX_REPEATS)
+    require_at_least("seed", seed, 0, MAX_SEED)
     if rows < FEWEST_ROWS * folds:
         fewer = f"; use --folds {rows // FEWEST_ROWS}" if rows >= 2 * FEWEST_ROWS else ""
         raise InputError(

@@ -19,7 +19,7 @@ from .ranks import replace_by_ranks
 METRICS = ("pearson", "spearman")
 
 _NUDGE = 1 - 2.0**-44  # moves the last nine bits of a score
-_MOST_DRIFT = 1e-6
+_MAX_DRIFT = 1e-6
 _WIDEST = 1e100  # beyond it, or below its inverse, squares and slopes leave the range of a float
 
 
@@ -84,7 +84,7 @@ class Correlation(Problem):
         One that does not comes from magnified rounding noise, as in `a + b - b > a`.
         """
         drift = self._correlations(programs, self._nudged) - self.signed(programs)
-        return np.asarray(np.abs(drift) <= _MOST_DRIFT)
+        return np.asarray(np.abs(drift) <= _MAX_DRIFT)
 
     def line(self, program: Program) -> tuple[float, float]:
         """The slope and intercept that put a program's outputs on the ratings' scale.

@@ -13,13 +13,13 @@ from deap_ge.kernels import BoolArray, FloatArray, IntArray, helper, kernel
 _DIGIT_BITS, _DIGITS = 10, 3
 _STEPS = 2 ** (_DIGIT_BITS * _DIGITS) - 1
 _LEAST_STEP = 1e-13  # as a share of the values' magnitude: some hundreds of roundings
-_MOST_TO_COMPARE = 256  # up to here, comparing all pairs in vectors is quicker than sorting
+_MAX_TO_COMPARE = 256  # up to here, comparing all pairs in vectors is quicker than sorting
 _VECTOR = 32  # a loop of a multiple of this has no scalar remainder
 
 
 def replace_by_ranks(outputs: FloatArray, wanted: BoolArray) -> None:
     """Overwrite the wanted rows with their ranks from 1. They must be finite, and not constant."""
-    if outputs.shape[1] <= _MOST_TO_COMPARE:
+    if outputs.shape[1] <= _MAX_TO_COMPARE:
         _rank_by_comparing(outputs, wanted)
     else:
         _rank_by_sorting(outputs, wanted)

@@ -8,7 +8,7 @@ from deap_ge.errors import InputError
 from deap_ge.plots import method_colours, plot_tree, tint
 from deap_ge.programs import ARITY, OPERATORS, Op, Program
 
-_MOST_NODES = 2_000
+_MAX_NODES = 2_000
 
 
 def plot_formula(
@@ -41,6 +41,6 @@ def plot_formula(
         arities.append(int(ARITY[op]))
         colours.append(fill if op == Op.INPUT else None)
         waiting += reversed((a, b, c)[: ARITY[op]])
-        if len(labels) > _MOST_NODES:
-            raise InputError(f"as a tree this formula has over {_MOST_NODES:,} nodes")
+        if len(labels) > _MAX_NODES:
+            raise InputError(f"as a tree this formula has over {_MAX_NODES:,} nodes")
     return plot_tree(labels, arities, ax, colours=colours)

@@ -15,7 +15,7 @@ from deap_ge.programs import ARITY, OPERATORS, Op, Programs
 
 from .cartesian_lowering import NODE_GENES, Grid, lower
 from .cartesian_operators import NodeCrossover, PointMutation
-from .formulas import GENE, MOST_PLACES, PAPER_CROSSOVER, PAPER_MUTATION, FormulaGP, checked_genes
+from .formulas import GENE, MAX_PLACES, PAPER_CROSSOVER, PAPER_MUTATION, FormulaGP, checked_genes
 
 
 class Node(NamedTuple):
@@ -55,7 +55,7 @@ class CartesianGP(FormulaGP):
         super().__post_init__()
         require_at_least("rows", self.rows, 1)
         require_at_least("columns", self.columns, 1)
-        require_at_least("rows × columns", self.rows * self.columns, 1, MOST_PLACES)
+        require_at_least("rows × columns", self.rows * self.columns, 1, MAX_PLACES)
         if self.levels_back is not None:
             require_at_least("levels_back", self.levels_back, 1)
         require_choice("mutation", self.mutation, ("probabilistic", "point"))

@@ -20,7 +20,7 @@ PAPER_CROSSOVER = 0.7
 PAPER_MUTATION = 0.1
 
 GENE = np.uint16
-MOST_PLACES = 10_000  # of inputs, registers or nodes, so that any address fits a gene
+MAX_PLACES = 10_000  # of inputs, registers or nodes, so that any address fits a gene
 _CONSTANT_STEPS = 200
 
 
@@ -53,7 +53,7 @@ class FormulaGP(Representation):
     most_operands: ClassVar[int] = 2
 
     def __post_init__(self) -> None:
-        require_at_least("the number of inputs", self.inputs, 1, MOST_PLACES)
+        require_at_least("the number of inputs", self.inputs, 1, MAX_PLACES)
         names = [row.name for row in operators_named(self.operators, self.most_operands)]
         object.__setattr__(self, "operators", tuple(names))
         if self.constants is not None:

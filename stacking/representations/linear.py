@@ -13,12 +13,12 @@ from deap_ge.kernels import IntArray, Ragged, below, kernel, new_stream
 from deap_ge.operators import Generational, Tournament, Vary
 from deap_ge.programs import Op, Programs, operator_named
 
-from .formulas import MOST_PLACES, PAPER_CROSSOVER, PAPER_MUTATION, FormulaGP, checked_genes
+from .formulas import MAX_PLACES, PAPER_CROSSOVER, PAPER_MUTATION, FormulaGP, checked_genes
 from .linear_lowering import effective_statements, lower
 from .linear_operators import StatementCrossover, StatementMutation
 from .linear_statements import STATEMENT, Machine, random_statements
 
-_MOST_REGISTERS = 63  # the search for introns keeps a bit for each in one word
+_MAX_REGISTERS = 63  # the search for introns keeps a bit for each in one word
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,8 +43,8 @@ class LinearGP(FormulaGP):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_at_least("registers", self.registers, 1, _MOST_REGISTERS)
-        require_at_least("max_length", self.max_length, 1, MOST_PLACES)
+        require_at_least("registers", self.registers, 1, _MAX_REGISTERS)
+        require_at_least("max_length", self.max_length, 1, MAX_PLACES)
         require_at_least("the least length", self.lengths[0], 1)
         require_at_least("the greatest length", self.lengths[1], self.lengths[0])
 

@@ -10,14 +10,14 @@ from deap_ge.programs import ARITY, INSTRUCTION, Op, Programs, emit
 
 from .linear_statements import Machine
 
-_MOST_INSTRUCTIONS = 5  # of a statement: two leaves, itself, a select and the value that it keeps
+_MAX_INSTRUCTIONS = 5  # of a statement: two leaves, itself, a select and the value that it keeps
 _NOWHERE = -1
 
 
 def lower(machine: Machine, programs: Ragged) -> Programs:
     """The formula that each program leaves in r0."""
     effective = effective_statements(machine, programs.values, programs.offsets)
-    room = _MOST_INSTRUCTIONS * int(np.count_nonzero(effective)) + len(programs)
+    room = _MAX_INSTRUCTIONS * int(np.count_nonzero(effective)) + len(programs)
     return Programs(Ragged(*_lower(machine, programs.values, programs.offsets, effective, room)))
 
 

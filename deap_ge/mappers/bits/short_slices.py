@@ -9,15 +9,15 @@ from .slicing import EXPERIMENTS, SUBTREE_NODES, Scheme, ShortSlices, derive_all
 NO_TABLE = ShortSlices(-1, 1, np.zeros(1, np.int32), np.zeros(0, np.int32))
 
 # A larger table would take longer to fill, and would not stay in the processor's cache.
-_MOST_BITS, _MOST_ENTRIES, _LONGEST_PERIOD = 8, 2**15, 120
+_MAX_BITS, _MAX_ENTRIES, _LONGEST_PERIOD = 8, 2**15, 120
 
 
 def tabulate(scheme: Scheme, bits: int) -> ShortSlices:
     """The largest table that pays, for genotypes of this length."""
     rules = len(scheme.first_option) - 1
-    for longest in range(_MOST_BITS, -1, -1):
+    for longest in range(_MAX_BITS, -1, -1):
         period = _period(scheme, longest)
-        if period * rules << longest + 1 <= _MOST_ENTRIES and period <= _LONGEST_PERIOD:
+        if period * rules << longest + 1 <= _MAX_ENTRIES and period <= _LONGEST_PERIOD:
             return _fill(scheme, bits, longest, period)
     return NO_TABLE
 

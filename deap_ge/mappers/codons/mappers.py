@@ -22,7 +22,7 @@ from .operators import IntegerMutation, OnePointCrossover
 MAX_LENGTH = 10_000_000
 
 
-class Habits(NamedTuple):
+class ToolDefaults(NamedTuple):
     """How a tool reads codons unless it is told otherwise."""
 
     wraps: int = 0
@@ -49,7 +49,7 @@ class CodonMapper(IntegerMapper):
     codon_size: int = 100_000
     max_codons: int = 50_000
 
-    tools: ClassVar[dict[str, Habits]]
+    tools: ClassVar[dict[str, ToolDefaults]]
 
     def __post_init__(self) -> None:
         if self.like is not None:
@@ -70,18 +70,20 @@ class CodonMapper(IntegerMapper):
 
     @property
     def default_depth(self) -> int:
-        return self._habits.max_depth
+        return self._tool_defaults.max_depth
 
     @property
-    def _habits(self) -> Habits:
-        return self.tools[self.like] if self.like else Habits()
+    def _tool_defaults(self) -> ToolDefaults:
+        return self.tools[self.like] if self.like else ToolDefaults()
 
     @cached_property
     def reading(self) -> Reading:
         """The settings in force, with the tool's defaults filled in."""
-        habits = self._habits
-        wraps = habits.wraps if self.wraps is None else int(self.wraps)
-        return Reading(wraps, self.node_cap(), self.depth_limit, habits.lazy, habits.split_pairs)
+        defaults = self._tool_defaults
+        wraps = defaults.wraps if self.wraps is None else int(self.wraps)
+        return Reading(
+            wraps, self.node_cap(), self.depth_limit, defaults.lazy, defaults.split_pairs
+        )
 
     def random(self, count: int, seed: int) -> Ragged:
         return self.random_rows(np.full(count, self.codons), seed)
@@ -129,11 +131,11 @@ class CodonGE(CodonMapper):
 
     lazy: bool | None = None
 
-    tools: ClassVar[dict[str, Habits]] = {
-        "ponyge2": Habits(),
-        "grape-eager": Habits(max_depth=NO_DEPTH_LIMIT),
-        "grape-lazy": Habits(max_depth=NO_DEPTH_LIMIT, lazy=True),
-        "alogos": Habits(wraps=3, max_depth=NO_DEPTH_LIMIT, lazy=True),
+    tools: ClassVar[dict[str, ToolDefaults]] = {
+        "ponyge2": ToolDefaults(),
+        "grape-eager": ToolDefaults(max_depth=NO_DEPTH_LIMIT),
+        "grape-lazy": ToolDefaults(max_depth=NO_DEPTH_LIMIT, lazy=True),
+        "alogos": ToolDefaults(wraps=3, max_depth=NO_DEPTH_LIMIT, lazy=True),
     }
 
     def __post_init__(self) -> None:
@@ -142,9 +144,9 @@ class CodonGE(CodonMapper):
         super().__post_init__()
 
     @property
-    def _habits(self) -> Habits:
-        habits = super()._habits
-        return habits if self.lazy is None else habits._replace(lazy=bool(self.lazy))
+    def _tool_defaults(self) -> ToolDefaults:
+        defaults = super()._tool_defaults
+        return defaults if self.lazy is None else defaults._replace(lazy=bool(self.lazy))
 
     def derive(self, genotypes: Ragged) -> tuple[Ragged, IntArray]:
         return derive_leftmost(self.grammar.tables, genotypes, self.reading)
@@ -162,8 +164,8 @@ class CodonPiGE(CodonMapper):
             first. Otherwise there are no wraps, the limit is 90, and that codon is unused.
     """
 
-    tools: ClassVar[dict[str, Habits]] = {
-        "alogos": Habits(wraps=3, max_depth=NO_DEPTH_LIMIT, split_pairs=True)
+    tools: ClassVar[dict[str, ToolDefaults]] = {
+        "alogos": ToolDefaults(wraps=3, max_depth=NO_DEPTH_LIMIT, split_pairs=True)
     }
 
     def derive(self, genotypes: Ragged) -> tuple[Ragged, IntArray]:

@@ -8,7 +8,7 @@ import numpy as np
 from ...contracts import Crossover, Mutation, Population
 from ...errors import require_at_least
 from ...grammar.growth import GROW, grow_trees
-from ...grammar.preorder import survey
+from ...grammar.preorder import subtree_stats
 from ...kernels import IntArray, Ragged, below, derive_seed, helper, kernel, new_stream
 from ...kernels.splicing import draw_positions, either, end_to_end, swap_stretches, thirds
 from ..base import Mapper
@@ -33,7 +33,7 @@ class SubtreeCrossover(Crossover):
         mapper, tables = self.representation, self.representation.grammar.tables
         genotypes = parents.genotypes.take(np.concatenate((first, second)))
         trees = mapper.express(genotypes).nodes
-        depths, sizes, heights = survey(tables.first_symbol, trees.values)
+        depths, sizes, heights = subtree_stats(tables.first_symbol, trees.values)
         rules = np.append(tables.option_rule, np.int32(-1))[np.maximum(trees.values, -1)]
         points = _match(trees.offsets, rules, depth_limit(mapper) - depths, heights, seed)
         found = points >= 0
@@ -63,7 +63,7 @@ class SubtreeMutation(Mutation):
         mapper, grammar = self.representation, self.representation.grammar
         genotypes = parents.genotypes.take(rows)
         trees = mapper.express(genotypes).nodes
-        depths, sizes, _ = survey(grammar.tables.first_symbol, trees.values)
+        depths, sizes, _ = subtree_stats(grammar.tables.first_symbol, trees.values)
         points = draw_positions(trees, trees.values >= 0, None, np.random.default_rng(seed))
 
         valid = trees.lengths > 0

@@ -23,7 +23,7 @@ from .weights import WeightedSum
 
 _LARGEST_TERM = 15
 _SEEDED_MEASURES = 8
-_MOST_ROWS = 6_000
+_MAX_ROWS = 6_000
 _PATIENCE = 15
 _LEAST_SAVING = 1.0  # below this, a new term is an old one with its constants a little moved
 
@@ -117,7 +117,7 @@ class Growth:
     def _rows(self) -> IntArray:
         """The rows that evolution sees. Its finalists are judged on all."""
         rows = np.random.default_rng(self.seed).permutation(self.problem.columns.rows)
-        return np.sort(rows[:_MOST_ROWS])
+        return np.sort(rows[:_MAX_ROWS])
 
     @cached_property
     def _sample(self) -> Columns:

@@ -12,7 +12,7 @@ from ...fitness.pearson import NOISE, unit_target
 
 JOINING_ITEMS = 3  # a term's weight, its `*` and its `+`
 
-_MOST_MEASURES = 64
+_MAX_MEASURES = 64
 _SAME = 1 - 1e-12
 
 
@@ -51,7 +51,7 @@ def measures(columns: Columns, target: FloatArray) -> list[Term]:
     ranked = sorted(filter(None, terms), key=lambda term: -abs(term.values @ target).round(12))
     distinct: list[Term] = []
     for term in ranked:
-        if len(distinct) < _MOST_MEASURES and not term.repeats(distinct):
+        if len(distinct) < _MAX_MEASURES and not term.repeats(distinct):
             distinct.append(term)
     return distinct
 

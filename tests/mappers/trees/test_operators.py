@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import deap_ge as ge
-from deap_ge.grammar.preorder import survey
+from deap_ge.grammar.preorder import subtree_stats
 from tests.mappers.common import depth, parents_of, rows, toolbox_for
 from tests.random_grammars import FIGURE_1, grammars
 
@@ -42,7 +42,9 @@ def test_survey_matches_the_trees():
     for grammar in grammars(20, wide=False):
         mapper = ge.CFGGP(grammar)
         phenotypes = mapper.express(mapper.random(6, seed=1))
-        found = zip(*survey(grammar.tables.first_symbol, phenotypes.nodes.values), strict=True)
+        found = zip(
+            *subtree_stats(grammar.tables.first_symbol, phenotypes.nodes.values), strict=True
+        )
         walks = [step for phenotype in phenotypes for step in phenotype.tree.walk()]
         assert list(found) == [(level + 1, node.size, node.height) for node, level in walks]
 
