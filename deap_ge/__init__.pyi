@@ -29,6 +29,7 @@ from .evolution import FitnessError as FitnessError
 from .evolution import Generation as Generation
 from .evolution import Interrupted as Interrupted
 from .evolution import Result as Result
+from .evolution import Search as Search
 from .evolution import evolve as evolve
 from .evolution import register as register
 from .grammar import Grammar as Grammar

@@ -1,10 +1,10 @@
 """Plain functions draw from the global `random` and `numpy.random`: make a seed govern them."""
 
 import random
+import secrets
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from functools import partial
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -22,19 +22,34 @@ def seeded(seed: int) -> Iterator[None]:
         yield
 
 
+class _Task:
+    """An item with its seed. Dask would run a tuple that starts with a `Program` as a call."""
+
+    __slots__ = ("item", "seed")
+
+    def __init__(self, item: Any, seed: int) -> None:
+        self.item, self.seed = item, seed
+
+    def __dask_tokenize__(self) -> str:
+        return secrets.token_hex()
+
+
 def map_seeded(
     map_: Callable[..., Iterable[Any]] | None,
     function: Callable[[Any], Any],
     items: Iterable[Any],
     seeds: Iterable[int],
-) -> list[Any]:
-    """Call a function on each item under its own seed, so that any worker gives the same."""
-    call, pairs = partial(_call_seeded, function), list(zip(items, seeds, strict=True))
-    if map_ is None:
-        with _LOCK, _restored():
-            return [call(pair) for pair in pairs]
-    with _restored():  # no lock: the workers may be threads that take it
-        return list(map_(call, pairs))
+    results: list[Any],
+) -> None:
+    """Call a function on each item under its own seed, so that any worker gives the same.
+
+    Each result is appended as it comes, so that those before an interruption are kept.
+    """
+    tasks = [_Task(item, seed) for item, seed in zip(items, seeds, strict=True)]
+    # Workers get no lock, since they may be threads that take it.
+    with _LOCK if map_ is None else nullcontext(), _restored():
+        for result in (map_ or map)(_Seeded(function), tasks):
+            results.append(result)
 
 
 @contextmanager
@@ -52,7 +67,13 @@ def _seed_globals(seed: int) -> None:
     np.random.seed(derive_seed(seed) % 2**32)
 
 
-def _call_seeded(function: Callable[[Any], Any], pair: tuple[Any, int]) -> Any:
-    item, seed = pair
-    _seed_globals(seed)
-    return function(item)
+class _Seeded:
+    def __init__(self, function: Callable[[Any], Any]) -> None:
+        self._function = function
+
+    def __call__(self, task: _Task) -> Any:
+        _seed_globals(task.seed)
+        return self._function(task.item)
+
+    def __dask_tokenize__(self) -> str:
+        return secrets.token_hex()

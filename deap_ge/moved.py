@@ -13,7 +13,7 @@ from typing import Any
 
 MODULES = {
     "deap_ge.contracts.seeding": "deap_ge.global_random",
-    "deap_ge.contracts.wrapped": "deap_ge.evolution.wrapped",
+    "deap_ge.contracts.wrapped": "deap_ge.contracts.aliases",
     "deap_ge.mappers.bit_codons": "deap_ge.mappers.bits.codons",
     "deap_ge.mappers.bit_strings": "deap_ge.mappers.bits.base",
     "deap_ge.mappers.cfggp": "deap_ge.mappers.trees.cfggp",
@@ -35,7 +35,6 @@ MODULES = {
     "deap_ge.operators.codons": "deap_ge.mappers.codons.operators",
     "deap_ge.operators.dynamic_genes": "deap_ge.mappers.structured.dsge_operators",
     "deap_ge.operators.genes": "deap_ge.mappers.structured.sge_operators",
-    "deap_ge.operators.splicing": "deap_ge.kernels.splicing",
     "deap_ge.problems.base": "deap_ge.benchmarks.base",
     "deap_ge.problems.boolean": "deap_ge.benchmarks.boolean",
     "deap_ge.problems.classification": "deap_ge.regression.classification",
@@ -61,6 +60,9 @@ MODULES = {
 }
 # Names that did not go with the rest of their module.
 NAMES = {
+    "deap_ge.contracts.population:Offspring": "deap_ge.contracts.offspring:Offspring",
+    "deap_ge.contracts.run:batch_map": "deap_ge.evolution.running:batch_map",
+    "deap_ge.mappers.bit_codons:Reading": "deap_ge.mappers.reading:Reading",
     "deap_ge.problems.scaling:Aim": "deap_ge.regression.weights:WeightTarget",
 }
 

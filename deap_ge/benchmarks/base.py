@@ -58,5 +58,8 @@ class Benchmark(Problem):
     def identity(self) -> str:
         return self.name
 
+    def _settings(self) -> dict[str, Any]:
+        return {"name": self.name, "grammar": self.grammar}
+
     def __repr__(self) -> str:
         return f"<Benchmark {self.name}>"

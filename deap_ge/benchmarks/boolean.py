@@ -5,9 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from ..contracts import Judgement
 from ..errors import require_at_least
 from ..grammar import Derivations, Grammar
-from ..kernels import BoolArray, FloatArray, IntArray, KeyArray, helper, kernel
+from ..kernels import BoolArray, IntArray, KeyArray, helper, kernel
 from .base import Benchmark
 
 MAX_INPUTS = 20
@@ -28,6 +29,8 @@ _WITHOUT_XOR = ".or <e> <e> | .and <e> <e> | .not <e>"
 class Circuit(Benchmark):
     """Count the cases in which any output is wrong. Variable i is bit i of the case's number."""
 
+    compiled = True
+
     def __init__(self, variables: Sequence[str], outputs: Sequence[IntArray]) -> None:
         self.n_cases = 2 ** len(variables)
         self._variables = tuple(variables)
@@ -39,14 +42,13 @@ class Circuit(Benchmark):
     def vocabulary(self, grammar: Grammar) -> Collection[str]:
         return [*_GATES, *self._variables]
 
-    def evaluate(self, phenotypes: Derivations) -> FloatArray:
+    def judge(self, phenotypes: Derivations, cases: bool = False) -> Judgement:
         wrong, formed = self._wrong_cases(phenotypes)
-        return np.where(formed, np.bitwise_count(wrong).sum(axis=1), np.nan)[:, None]
-
-    def case_errors(self, phenotypes: Derivations) -> FloatArray:
-        wrong, formed = self._wrong_cases(phenotypes)
-        cases = np.unpackbits(wrong.view(np.uint8), axis=1, count=self.n_cases, bitorder="little")
-        return np.where(formed[:, None], cases, np.nan)
+        counts = np.where(formed, np.bitwise_count(wrong).sum(axis=1), np.nan)[:, None]
+        if not cases:
+            return Judgement(counts)
+        bits = np.unpackbits(wrong.view(np.uint8), axis=1, count=self.n_cases, bitorder="little")
+        return Judgement(counts, np.where(formed[:, None], bits, np.nan))
 
     def _wrong_cases(self, phenotypes: Derivations) -> tuple[KeyArray, BoolArray]:
         tokens, table = phenotypes.tokens, _table(phenotypes.grammar.terminals, self._variables)

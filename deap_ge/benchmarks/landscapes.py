@@ -24,6 +24,8 @@ class KLandscapes(Benchmark):
         optimum: The best value among full trees of depth up to k + 1 with one symbol a level.
     """
 
+    compiled = True
+
     def __init__(self, k: int = 3) -> None:
         require_at_least("k", k, 0, MAX_K)
         self.k, self.name, self.grammar = int(k), f"klandscapes{k}", paper_grammar("klandscapes")

@@ -18,6 +18,8 @@ class TargetText(Benchmark):
             that it lacks as a further letter.
     """
 
+    compiled = True
+
     def __init__(self, target: str = "Hello world!", grammar: Grammar | None = None) -> None:
         if not isinstance(target, str):
             raise InputError(f"the target must be a string, not {target!r}")

@@ -3,9 +3,9 @@ from .individuals import Fitness as Fitness
 from .individuals import Individual as Individual
 from .individuals import ListIndividual as ListIndividual
 from .judgement import Judgement as Judgement
+from .offspring import Offspring as Offspring
 from .phenotypes import ObjectPhenotypes as ObjectPhenotypes
 from .phenotypes import Phenotypes as Phenotypes
-from .population import Offspring as Offspring
 from .population import Population as Population
 from .problem import Problem as Problem
 from .problem import worst_fitness as worst_fitness

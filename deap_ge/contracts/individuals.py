@@ -2,9 +2,16 @@
 
 import copy
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
+import numpy as np
 from deap import base
+from numpy.typing import NDArray
+
+Attributes: TypeAlias = NDArray[np.object_] | None
+"""A dict for each of some individuals, of what has been set on it; None if all would be empty."""
+
+SOURCE_ROW = "source_row"  # where an individual that is lent to a plain step came from
 
 
 class Fitness(base.Fitness):  # type: ignore[misc]
@@ -51,3 +58,21 @@ class BitIndividual(Individual, bytearray):
 
 class ListIndividual(Individual, list[Any]):
     """A genotype of integers, or of any other immutable genes."""
+
+
+def attributes_of(individuals: Sequence[Any]) -> Attributes:
+    """What DEAP's tools or the user have hung on these individuals, beside their fitness."""
+    found = [
+        {name: value for name, value in vars(each).items() if name not in ("fitness", SOURCE_ROW)}
+        if hasattr(each, "__dict__")
+        else {}
+        for each in individuals
+    ]
+    return np.array(found, object) if any(found) else None
+
+
+def joined_attributes(parts: Sequence[tuple[Attributes, int]]) -> Attributes:
+    """Those of several batches, each given with its length."""
+    if all(part is None for part, _ in parts):
+        return None
+    return np.concatenate([np.full(count, {}) if part is None else part for part, count in parts])

@@ -29,6 +29,20 @@ class Judgement:
     def __len__(self) -> int:
         return len(self.fitness)
 
+    def checked(self, count: int) -> "Judgement":
+        """The same as arrays of floats, if each has a row for each of `count` phenotypes."""
+        fitness = _rows("the fitness", self.fitness, count, np.float64)
+        errors = self.case_errors
+        if errors is not None:
+            errors = _rows("the errors by case", errors, count, np.float64)
+            if errors.ndim != 2 or not errors.shape[1]:
+                raise InputError(
+                    f"the errors by case have shape {errors.shape}, but need a row for each of "
+                    f"the {count:,} phenotype(s) and a column for each case"
+                )
+        extras = {name: _rows(f"the extra {name!r}", v, count) for name, v in self.extras.items()}
+        return Judgement(fitness[:, None] if fitness.ndim == 1 else fitness, errors, extras)
+
     def take(self, rows: IntArray) -> "Judgement":
         """The given rows, in order, with any repeats."""
         errors = None if self.case_errors is None else self.case_errors.take(rows, axis=0)
@@ -41,12 +55,27 @@ class Judgement:
             return self
         parts = (self, *others)
         errors = [part.case_errors for part in parts if part.case_errors is not None]
+        is_whole = len(errors) == len(parts) and len({each.shape[1] for each in errors}) == 1
         names = dict.fromkeys(name for part in parts for name in part.extras)
         return Judgement(
             np.concatenate([part.fitness for part in parts]),
-            np.concatenate(errors) if len(errors) == len(parts) else None,
+            np.concatenate(errors) if is_whole else None,
             {name: _joined_extra(name, parts) for name in names},
         )
+
+
+def _rows(what: str, values: Any, count: int, dtype: Any = None) -> NDArray[Any]:
+    try:
+        array = np.asarray(values, dtype)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"{what} must be an array with rows of one length: {error}") from None
+    if array.dtype.hasobject:
+        raise InputError(f"{what} must hold numbers or texts, which a checkpoint can save")
+    if array.shape[:1] != (count,):
+        raise InputError(
+            f"{what} has shape {array.shape}, but needs a row for each of the {count:,} phenotypes"
+        )
+    return array
 
 
 def _joined_extra(name: str, parts: Sequence[Judgement]) -> NDArray[Any]:

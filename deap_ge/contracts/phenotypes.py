@@ -1,7 +1,7 @@
 """Phenotypes in batches."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Self
 
@@ -47,8 +47,20 @@ class Phenotypes(ABC):
     def keys(self) -> KeyArray:
         """A 64-bit hash of each phenotype, the same in every process."""
 
+    def _cache_keys(self) -> list[Hashable]:
+        """What a fitness cache knows each phenotype by."""
+        return [item if _is_hashable(item) else object() for item in self]
+
     def __iter__(self) -> Iterator[Any]:
         return (self[row] for row in range(len(self)))
+
+
+def _is_hashable(item: object) -> bool:
+    try:
+        hash(item)
+    except TypeError:
+        return False
+    return True
 
 
 class ObjectPhenotypes(Phenotypes):

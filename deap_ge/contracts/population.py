@@ -1,25 +1,39 @@
 """A population as arrays: what steps and callbacks see."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Mapping
+from contextvars import ContextVar
+from functools import cached_property, partial
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..kernels import FloatArray, IntArray
+from ..moved import moved_name
+from .individuals import Attributes, joined_attributes
+from .judgement import Judgement
 from .phenotypes import Phenotypes
 from .problem import Problem
 from .setup import Setup
 
+CURRENT_RUN: ContextVar[Any] = ContextVar("run", default=None)
+
+__getattr__ = partial(moved_name, __name__)
+
 
 class Population:
-    """Genotypes with their phenotypes and fitness, row by row.
+    """Genotypes with their phenotypes and all that was found of them, row by row.
 
     Attributes:
         fitness: A row for each individual and a column for each objective. It holds no NaN.
+        extras: What else the problem found, by name. `"error"` has what its calls raised.
+        attributes: A dict of what plain steps have set on each individual; None if nothing.
     """
+
+    extras: Mapping[str, NDArray[Any]] = MappingProxyType({})
+    attributes: Attributes = None
 
     def __init__(
         self, setup: Setup, genotypes: Any, phenotypes: Phenotypes, fitness: FloatArray
@@ -28,6 +42,25 @@ class Population:
         self.genotypes = genotypes
         self.phenotypes = phenotypes
         self.fitness = fitness
+
+    @staticmethod
+    def _of(
+        setup: Setup, genotypes: Any, phenotypes: Phenotypes, found: Judgement, attributes: Any
+    ) -> "Population":
+        population = Population(setup, genotypes, phenotypes, found.fitness)
+        population.extras, population.attributes = dict(found.extras), attributes
+        if found.case_errors is not None:
+            population.case_errors = found.case_errors
+        return population
+
+    @cached_property
+    def _representation(self) -> Any:
+        return self.setup.representation
+
+    @property
+    def _judgement(self) -> Judgement:
+        """What is known so far. Nothing is computed for it."""
+        return Judgement(self.fitness, vars(self).get("case_errors"), self.extras)
 
     def __len__(self) -> int:
         return len(self.fitness)
@@ -47,25 +80,26 @@ class Population:
     @cached_property
     def case_errors(self) -> FloatArray:
         """The problem's errors by case: infinite where they are NaN or the phenotype invalid."""
+        run = CURRENT_RUN.get()
+        if run is not None and run.setup is self.setup:
+            return np.asarray(run._case_errors(self))
         if not isinstance(self.setup.problem, Problem):
             raise InputError("lexicase selection needs a `Problem` that has errors by case")
-        errors = self.setup.problem.case_errors(self.phenotypes)
-        usable = self.phenotypes.valid[:, None] & ~np.isnan(errors)
-        return np.ascontiguousarray(np.where(usable, errors, np.inf), np.float64)
+        found = Judgement(self.fitness, self.setup.problem.case_errors(self.phenotypes))
+        return np.asarray(self.setup.settled(found, self.phenotypes).case_errors)
 
     def individuals(self) -> list[Any]:
         """The population as new DEAP individuals."""
-        return self.setup.individuals(self.genotypes, self.fitness)
+        return self.setup.individuals(self.genotypes, self.fitness, self.attributes)
 
     def take(self, rows: IntArray) -> "Population":
         """The given rows, in order, with any repeats."""
         return self._rows(self.genotypes.take(rows), self.phenotypes.take(rows), rows)
 
     def _rows(self, genotypes: Any, phenotypes: Phenotypes, rows: IntArray) -> "Population":
-        taken = Population(self.setup, genotypes, phenotypes, self.fitness.take(rows, axis=0))
-        if "case_errors" in vars(self):
-            taken.case_errors = self.case_errors.take(rows, axis=0)
-        return taken
+        attributes = None if self.attributes is None else self.attributes[rows]
+        found = self._judgement.take(rows)
+        return Population._of(self.setup, genotypes, phenotypes, found, attributes)
 
     def join(self, other: "Population") -> "Population":
         """These individuals, then the other's."""
@@ -77,9 +111,15 @@ class _Pool(Population):
 
     def __init__(self, first: Population, second: Population) -> None:
         self.setup, self._first, self._second = first.setup, first, second
-        self.fitness = np.concatenate([first.fitness, second.fitness])
-        if "case_errors" in vars(first):  # once a step reads them, each is computed only once
-            self.case_errors = np.concatenate([first.case_errors, second.case_errors])
+        found = first._judgement.join(second._judgement)
+        self.fitness, self.extras = found.fitness, found.extras
+        if found.case_errors is not None:
+            self.case_errors = found.case_errors
+        self.attributes = joined_attributes([(p.attributes, len(p)) for p in (first, second)])
+
+    @cached_property
+    def case_errors(self) -> FloatArray:
+        return np.concatenate([self._first.case_errors, self._second.case_errors])
 
     @cached_property
     def genotypes(self) -> Any:
@@ -91,7 +131,7 @@ class _Pool(Population):
 
     def take(self, rows: IntArray) -> Population:
         split = len(self._first)
-        if np.array_equal(rows, np.arange(split, len(self))):
+        if self.attributes is None and np.array_equal(rows, np.arange(split, len(self))):
             return self._second
         one, other = self._first, self._second
         genotypes = _take_joined(one.genotypes, other.genotypes, rows)
@@ -102,85 +142,3 @@ def _take_joined(first: Any, second: Any, rows: IntArray) -> Any:
     if hasattr(first, "take_joined"):
         return first.take_joined(second, rows)
     return first.join(second).take(rows)
-
-
-class ListedPopulation(Population):
-    """DEAP's individuals seen as a population. Only what a step reads is computed."""
-
-    def __init__(self, individuals: Sequence[Any], toolbox: Any, representation: Any = None):
-        self._individuals = individuals
-        self._toolbox = toolbox
-        self._representation = representation
-
-    def __len__(self) -> int:
-        return len(self._individuals)
-
-    @cached_property
-    def setup(self) -> Setup:  # type: ignore[override]
-        return Setup.of(self._toolbox)
-
-    @cached_property
-    def genotypes(self) -> Any:
-        return (self._representation or self.setup.representation).pack(self._individuals)
-
-    @cached_property
-    def phenotypes(self) -> Phenotypes:  # type: ignore[override]
-        return (self._representation or self.setup.representation).express(self.genotypes)
-
-    @cached_property
-    def fitness(self) -> FloatArray:  # type: ignore[override]
-        return np.array([individual.fitness.values for individual in self._individuals], float)
-
-    @cached_property
-    def costs(self) -> FloatArray:
-        if not all(individual.fitness.valid for individual in self._individuals):
-            raise InputError("selection needs individuals that have been evaluated")
-        scores = np.array([individual.fitness.wvalues for individual in self._individuals], float)
-        costs = -scores / np.abs(self._individuals[0].fitness.weights)
-        return np.where(np.isnan(costs).any(axis=1, keepdims=True), np.inf, costs)
-
-
-@dataclass(frozen=True)
-class Offspring:
-    """Children before evaluation, and where each came from.
-
-    Attributes:
-        parents: Two rows of the parent population for each child; the second is −1 if the
-            operator took one parent.
-        operators: The alias that made each child, or `"copy"`.
-        applications: The same number for children that one application of an operator made.
-        phenotypes: The children's phenotypes, if the step has expressed them already.
-        redraws: How many children the step drew again, before any fitness was looked at.
-    """
-
-    genotypes: Any
-    parents: IntArray
-    operators: np.typing.NDArray[np.str_]
-    applications: IntArray
-    phenotypes: Phenotypes | None = None
-    redraws: int = 0
-
-    def __len__(self) -> int:
-        return len(self.parents)
-
-    def take(self, rows: IntArray) -> "Offspring":
-        """The given children, in order."""
-        return Offspring(
-            self.genotypes.take(rows),
-            self.parents[rows],
-            self.operators[rows],
-            self.applications[rows],
-            None if self.phenotypes is None else self.phenotypes.take(rows),
-        )
-
-    def join(self, *others: "Offspring") -> "Offspring":
-        """These children, then the others'. Their applications must be numbered apart."""
-        parts = (self, *others)
-        expressed = [part.phenotypes for part in parts if part.phenotypes is not None]
-        return Offspring(
-            self.genotypes.join(*(other.genotypes for other in others)),
-            np.concatenate([part.parents for part in parts]),
-            np.concatenate([part.operators for part in parts]),
-            np.concatenate([part.applications for part in parts]),
-            expressed[0].join(*expressed[1:]) if len(expressed) == len(parts) else None,
-        )

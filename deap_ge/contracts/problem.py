@@ -5,7 +5,7 @@ from abc import ABC
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from types import FunctionType, MethodType
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -36,7 +36,7 @@ class Problem(ABC):  # noqa: B024
     n_cases: int = 0
     """The number of columns that `case_errors` gives; 0 if there are no cases."""
 
-    compiled: ClassVar[bool] = False
+    compiled: bool = False
     """True if judging again costs less than remembering. It then gets whole batches, uncached."""
 
     def __init_subclass__(cls, **keywords: Any) -> None:
@@ -50,11 +50,9 @@ class Problem(ABC):  # noqa: B024
         The rows of invalid phenotypes may hold anything. By default it is the sum of the errors
         by case.
         """
-        if defines(self, "judge"):
-            return self.judge(phenotypes).fitness
-        if not defines(self, "case_errors"):
+        if not (defines(self, "judge") or defines(self, "case_errors")):
             raise InputError(f"{self.identity} must define `evaluate`, `case_errors` or `judge`")
-        return np.asarray(np.sum(self.case_errors(phenotypes), axis=-1, keepdims=True))
+        return self.judge(phenotypes).fitness
 
     def case_errors(self, phenotypes: Any) -> FloatArray:
         """A row for each phenotype and a column for each case, lower being better."""
@@ -71,6 +69,9 @@ class Problem(ABC):  # noqa: B024
         By default it calls `evaluate`, and `case_errors` if a step reads the `cases`. An `evaluate`
         that itself calls `case_errors` on the batch is given what that has already found.
         """
+        if not defines(self, "evaluate") and defines(self, "case_errors"):
+            errors = self.case_errors(phenotypes)
+            return Judgement(np.sum(errors, axis=-1, keepdims=True), errors if cases else None)
         if not cases:
             return Judgement(self.evaluate(phenotypes))
         errors = self.case_errors(phenotypes)
@@ -96,7 +97,7 @@ class Problem(ABC):  # noqa: B024
             kind = type(phenotype).__name__
             raise InputError(f"{self.identity} judges a phenotype from `express`, not a {kind}")
         batch: Phenotypes = phenotype.as_batch()
-        return tuple(self.evaluate(batch)[0].tolist())
+        return tuple(np.ravel(self.evaluate(batch)[0]).tolist())
 
 
 def defines(problem: Problem, method: str) -> bool:

@@ -1,12 +1,16 @@
 """How genotypes are made, varied and expressed."""
 
 from abc import ABC, abstractmethod
+from array import array
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
 from deap import base
 from numpy.typing import NDArray
 
+from ..errors import InputError
+from ..fingerprint import uncached
 from ..kernels import Matrix, Ragged
 from .individuals import ListIndividual
 from .phenotypes import Phenotypes
@@ -58,11 +62,28 @@ class Representation(ABC):
 
     def overwrite(self, individual: Any, genes: Any) -> None:
         """Replace an individual's genes in place."""
+        if isinstance(individual, array | np.ndarray):
+            genes = _as_array(individual, list(genes))
         individual[:] = genes
+
+    def check_genotypes(self, genotypes: Any) -> Any:
+        """The batch as `express` and the operators take it, or an `InputError` that says why not.
+
+        Whatever a user's batch step returns goes through this. By default each genotype is
+        unpacked and packed again; define it to check a whole batch at once.
+        """
+        try:
+            rows = [self.unpack(genotypes, row) for row in range(len(genotypes))]
+            return self.pack([self.individual_type(genes) for genes in rows])
+        except InputError:
+            raise
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            name = type(self).__name__
+            raise InputError(f"these are not {name}'s genotypes: {error}") from error
 
     @property
     def identity(self) -> str:
-        """Text that changes with whatever changes a genotype's meaning. Checkpoints compare it."""
+        """What messages call it. If you define it, stored work knows it by this alone."""
         return type(self).__name__
 
     def to_arrays(self, genotypes: Any) -> dict[str, NDArray[Any]]:
@@ -72,3 +93,25 @@ class Representation(ABC):
     def from_arrays(self, arrays: Mapping[str, NDArray[Any]]) -> Any:
         """The batch that `to_arrays` took apart."""
         return Ragged(**arrays) if "offsets" in arrays else Matrix(**arrays)
+
+    def __getstate__(self) -> Any:
+        # What is cached follows from the settings, in forms that another version may not have.
+        state = super().__getstate__()
+        return uncached(type(self), state) if isinstance(state, dict) else state
+
+    def __setstate__(self, state: Any) -> None:
+        own, slots = state if isinstance(state, tuple) else (state, {})
+        for name, value in uncached(type(self), (own or {}) | slots).items():
+            object.__setattr__(self, name, value)
+
+
+def _as_array(individual: Any, genes: list[Any]) -> Any:
+    if isinstance(individual, np.ndarray):
+        if len(genes) != len(individual):
+            raise InputError("a NumPy individual cannot change its length: base the class on list")
+        return genes
+    try:
+        return array(individual.typecode, genes)
+    except (TypeError, OverflowError) as error:
+        kind = f"an array of typecode {individual.typecode!r}"
+        raise InputError(f"{kind} cannot hold these genes ({error}): use a list") from None

@@ -1,39 +1,38 @@
 """What a step can reach while it runs."""
 
-from collections.abc import Callable, Iterable, Sequence
+import pkgutil
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
-from typing import Any, TypeVar, cast
+from contextlib import contextmanager
+from functools import cache, partial
+from typing import Any, TypeVar
 
-import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError
-from ..evolution.wrapped import WRAPPERS, built_in, unwrap
-from ..global_random import map_seeded
-from ..kernels import derive_seed
+from ..kernels import FloatArray, derive_seed
+from ..moved import moved_name
+from .individuals import Attributes, attributes_of
 from .phenotypes import Phenotypes
-from .population import Population
+from .population import CURRENT_RUN, Population
 from .representation import Toolbox
 from .setup import Setup
-from .steps import Evaluation, Expression, Step
 
-Kind = TypeVar("Kind", bound=Step)
+Kind = TypeVar("Kind")
 Part = TypeVar("Part")
 
-_PARTS_A_THREAD = 4  # phenotypes differ in cost, so even parts would leave a thread idle
+__getattr__ = partial(moved_name, __name__)
 
 
-def batch_map(function: Callable[..., Any], *iterables: Iterable[Any]) -> Iterable[Any]:
-    """Python's `map`, but a built-in `evaluate` gets all the individuals in one batch."""
-    step = built_in(function)
-    if isinstance(step, Evaluation) and len(iterables) == 1:
-        individuals = list(iterables[0])
-        return iter(step.many(individuals) if individuals else ())
-    return map(function, *iterables)
+@cache
+def _implementation() -> type:
+    # By name, since the running of steps is built on the contracts and not the reverse.
+    found: type = pkgutil.resolve_name("deap_ge.evolution.running:ToolboxRun")
+    return found
 
 
-class Run:
-    """A toolbox at work.
+class Run(ABC):
+    """A toolbox at work. `Run(toolbox)` makes one, and `Run.current()` is the one under way.
 
     Attributes:
         seed: The run's seed; None when DEAP calls a step, outside `evolve`.
@@ -42,6 +41,16 @@ class Run:
             it. Replace an array here; never change one in place.
         caches: What steps keep only for speed. It is lost at a checkpoint.
     """
+
+    def __new__(
+        cls,
+        toolbox: Toolbox = None,
+        seed: int | None = None,
+        threads: int = 1,
+        pool: Executor | None = None,
+    ) -> "Run":
+        made: Run = object.__new__(_implementation() if cls is Run else cls)
+        return made
 
     def __init__(
         self,
@@ -57,47 +66,61 @@ class Run:
         self.memory: dict[str, NDArray[Any]] = {}
         self.caches: dict[str, Any] = {}
         self._threads, self._pool = threads, pool
-        self._steps: dict[str, tuple[object, Any]] = {}
+        self._packed: tuple[Any, Attributes] = None, None
+        self._finished: list[Any] = []  # the results so far of the latest `call_each`
 
-    def step(self, name: str, kind: Callable[..., Kind]) -> Kind:
-        """The batch form of whatever the toolbox holds under a name now."""
-        alias = getattr(self.toolbox, name, None)
-        if alias is None:
-            raise InputError(f"the toolbox has no `{name}`; register one")
-        if self._steps.get(name, (None,))[0] is not alias:
-            step = built_in(alias)
-            if not isinstance(step, cast(type, kind)):
-                step = WRAPPERS[cast(type, kind)](name, alias, self.setup)
-            self._steps[name] = alias, step
-        return cast(Kind, self._steps[name][1])
+    @staticmethod
+    def current() -> "Run | None":
+        """The run that is calling a step or a fitness in this process; None if there is none."""
+        run: Run | None = CURRENT_RUN.get()
+        return run
 
-    def is_built_in(self, name: str) -> bool:
-        """Whether an alias has a batch form of its own."""
-        return built_in(getattr(self.toolbox, name)) is not None
+    @contextmanager
+    def _active(self) -> Iterator[None]:
+        token = CURRENT_RUN.set(self)
+        try:
+            yield
+        finally:
+            CURRENT_RUN.reset(token)
 
     def seed_for(self, *parts: int | str) -> int:
         """The seed of one step in this generation."""
         return derive_seed(self.seed or 0, self.generation, *parts)
 
+    def _pack(self, individuals: Sequence[Any]) -> Any:
+        """Their batch. It holds only genes, so the run keeps their attributes until the next."""
+        self._packed = self.setup.representation.pack(individuals), attributes_of(individuals)
+        return self._packed[0]
+
+    def _attributes(
+        self, genotypes: Any, parents: Population | None = None, rows: Any = None
+    ) -> Attributes:
+        """Those of a batch that was just packed; of any other, those of these parents."""
+        if self._packed[0] is genotypes:
+            return self._packed[1]
+        return None if parents is None or parents.attributes is None else parents.attributes[rows]
+
+    @abstractmethod
+    def step(self, name: str, kind: Callable[..., Kind]) -> Kind:
+        """The batch form of whatever the toolbox holds under a name now, once it is checked."""
+
+    @abstractmethod
+    def is_built_in(self, name: str) -> bool:
+        """Whether an alias has a batch form of its own."""
+
+    @abstractmethod
     def express(self, genotypes: Any) -> Phenotypes:
         """The phenotypes of a batch, by the toolbox's `express`."""
-        return self.step("express", Expression).batch(self, genotypes)
 
+    @abstractmethod
     def evaluate(self, genotypes: Any, phenotypes: Phenotypes | None = None) -> Population:
-        """A batch with its phenotypes and its fitness, by the toolbox's `evaluate`."""
-        if phenotypes is None:
-            phenotypes = self.express(genotypes)
-        fitness = self.step("evaluate", Evaluation).batch(self, genotypes, phenotypes)
-        return Population(self.setup, genotypes, phenotypes, self.setup.comparable(fitness))
+        """A batch with its phenotypes and all that the toolbox's `evaluate` finds of them."""
 
+    @abstractmethod
     def in_parts(self, work: Callable[[Any], Part], batch: Any) -> list[Part]:
         """Share compiled work on a batch among the run's threads. Gives the parts in order."""
-        if self._pool is None or len(batch) < 2:
-            return [work(batch)]
-        parts = min(len(batch), _PARTS_A_THREAD * self._threads)
-        shares = np.array_split(np.arange(len(batch)), parts)
-        return list(self._pool.map(lambda rows: work(batch.take(rows)), shares))
 
+    @abstractmethod
     def call_each(
         self,
         function: Callable[[Any], Any],
@@ -106,9 +129,15 @@ class Run:
         seeds: Iterable[int] | None = None,
     ) -> list[Any]:
         """Call a plain function on each item under a seed; for `evaluate`, by `toolbox.map`."""
-        if self.seed is None:  # DEAP is calling, so it does the sharing and the seeding
-            return [function(item) for item in items]
-        if seeds is None:
-            seeds = (self.seed_for(name, row) for row in range(len(items)))
-        shared = name == "evaluate" and unwrap(self.toolbox.map)[0] not in (map, batch_map)
-        return map_seeded(self.toolbox.map if shared else None, function, items, seeds)
+
+    @abstractmethod
+    def _case_errors(self, population: Population) -> FloatArray:
+        """The errors by case of a population that was judged without them."""
+
+    @abstractmethod
+    def _reads_cases(self) -> bool:
+        """Whether any step reads errors by case."""
+
+    @abstractmethod
+    def _has_workers(self) -> bool:
+        """Whether calls of the fitness go through the user's `toolbox.map`."""

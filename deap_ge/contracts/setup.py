@@ -1,5 +1,6 @@
 """What `register` records on a toolbox, beside its aliases."""
 
+import copy
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +9,9 @@ import numpy as np
 
 from ..errors import InputError
 from ..kernels import FloatArray
-from .individuals import Fitness
+from .individuals import Attributes, Fitness
+from .judgement import Judgement
+from .phenotypes import Phenotypes
 from .problem import Problem, worst_fitness
 from .representation import Defaults, Representation, Toolbox
 
@@ -22,6 +25,7 @@ class Setup:
     weights: tuple[float, ...]
     individual_type: type
     preset: str | None
+    identity: str | None = None
 
     @property
     def defaults(self) -> Defaults:
@@ -36,16 +40,25 @@ class Setup:
             raise InputError("this needs a toolbox that `register` has been called on")
         return setup
 
-    def individuals(self, genotypes: Any, fitness: FloatArray | None = None) -> list[Any]:
-        """A batch as DEAP individuals, with their fitness if that is given."""
-        unpack = self.representation.unpack
-        made = [self.individual_type(unpack(genotypes, row)) for row in range(len(genotypes))]
+    def individuals(
+        self, genotypes: Any, fitness: FloatArray | None = None, attributes: Attributes = None
+    ) -> list[Any]:
+        """A batch as DEAP individuals, with their fitness and attributes if those are given."""
+        kind, unpack = self.individual_type, self.representation.unpack
+        genes = [unpack(genotypes, row) for row in range(len(genotypes))]
+        if kind is self.representation.individual_type:
+            made = [kind(each) for each in genes]
+        else:
+            made = [_of_users_class(kind, each) for each in genes]
         for individual in made:
             if not hasattr(individual, "fitness"):  # a class from `creator` brings its own
                 individual.fitness = Fitness(self.weights)
         if fitness is not None:
             for individual, values in zip(made, fitness.tolist(), strict=True):
                 individual.fitness.values = values
+        if attributes is not None:
+            for individual, own in zip(made, attributes, strict=True):
+                vars(individual).update(copy.deepcopy(own))
         return made
 
     def comparable(self, fitness: FloatArray) -> FloatArray:
@@ -57,3 +70,22 @@ class Setup:
             )
         missing = np.isnan(fitness).any(axis=1, keepdims=True)
         return np.where(missing, worst_fitness(self.weights), fitness)
+
+    def settled(self, found: Judgement, phenotypes: Phenotypes) -> Judgement:
+        """A judgement that has been checked, with the worst values for NaN and invalid rows."""
+        count, valid = len(phenotypes), phenotypes.valid[:, None]
+        found = found.checked(count)
+        fitness, errors = self.comparable(np.where(valid, found.fitness, np.nan)), found.case_errors
+        if errors is not None:
+            errors = np.where(valid & ~np.isnan(errors), errors, np.inf)
+        return Judgement(fitness, errors, found.extras)
+
+
+def _of_users_class(kind: type, genes: Any) -> Any:
+    try:
+        # An array would take bytes for its memory, and not for its items.
+        return kind(list(genes) if isinstance(genes, bytes) else genes)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(
+            f"individual={kind.__name__} cannot hold these genes ({error}): base it on list"
+        ) from None

@@ -5,108 +5,88 @@ import json
 import os
 import time
 import warnings
-import zipfile
-import zlib
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..contracts import Population, Problem, Run, Setup
+from ..contracts import Run
 from ..errors import InputError
 from ..files import write_whole
-from .state import State
+from .checkpoint_arrays import Arrays, from_arrays, to_arrays
+from .plain import from_plain, to_plain
+from .provenance import Provenance
+from .state import Brood, State
 
-FORMAT, VERSION = "deap-ge checkpoint", 1
+FORMAT, VERSION = "deap-ge checkpoint", 2
 
-_SCALARS = ("seed", "generation", "evaluations", "improved", "stalled", "seconds")
 _WORK_BETWEEN_SAVES = 20  # times the last save, so that saving takes 5% of a run at most
 
 
 class Checkpoint:
     """The file that one run saves to and resumes from."""
 
-    def __init__(self, path: str | os.PathLike[str], setup: Setup, size: int) -> None:
-        self.path = Path(path)
+    def __init__(self, path: str | os.PathLike[str], run: Run, size: int) -> None:
+        if not isinstance(path, str | os.PathLike):
+            raise InputError(f"checkpoint must be a file's path, not {path!r}")
+        self.path, self._run = Path(path), run
+        if self.path.is_dir():
+            raise InputError(f"{self.path} is a folder; a checkpoint is a file")
         if not self.path.parent.is_dir():
             raise InputError(f"the checkpoint's folder {self.path.parent} does not exist")
         if not os.access(self.path.parent, os.W_OK):
             raise InputError(f"the checkpoint's folder {self.path.parent} cannot be written to")
-        problem = setup.problem
-        self._settings = {
-            "representation": setup.representation.identity,
-            "problem": (
-                problem.identity
-                if isinstance(problem, Problem)
-                else getattr(problem, "__name__", type(problem).__name__)
-            ),
-            "preset": setup.preset,
-            "weights": list(setup.weights),
-            "population": int(size),
-        }
+        self._provenance = Provenance(run, size)
         self._due = 0.0
 
-    def save_if_due(self, state: State, hall_of_fame: Any) -> None:
-        """Save, unless the last save was too recent."""
-        if time.monotonic() >= self._due:
-            self.save(state, hall_of_fame)
+    def is_due(self) -> bool:
+        """Whether enough work has been done since the last save to pay for another."""
+        return time.monotonic() >= self._due
 
-    def save(self, state: State, hall_of_fame: Any) -> None:
-        """Replace the file in one step, so that a kill or a full disk leaves the last one."""
+    def save(self, state: State | None, brood: Brood | None, fame: Any, is_last: bool) -> None:
+        """`write`, with a warning if it fails: stopping would lose the work that it protects."""
+        if state is None and brood is None:
+            return
         started = time.monotonic()
-        representation = state.best.setup.representation
-        header = {"format": FORMAT, "version": VERSION, "settings": self._settings}
-        header |= {name: getattr(state, name) for name in _SCALARS}
-        header["records"] = state.records[: state.generation + 1]
-        text = json.dumps(header, default=lambda value: np.asarray(value).tolist())
-        arrays: dict[str, Any] = {"header": np.frombuffer(text.encode(), np.uint8)}
-        arrays |= {f"memory/{name}": array for name, array in state.memory.items()}
-        groups = {
-            "population": (state.population.genotypes, state.population.fitness),
-            "best": (state.best.genotypes, state.best.fitness),
-        }
-        if hall_of_fame:
-            famous = list(hall_of_fame)
-            groups["fame"] = (
-                representation.pack(famous),
-                np.array([i.fitness.values for i in famous]),
-            )
-        for group, (genotypes, fitness) in groups.items():
-            arrays[f"{group}_fitness"] = fitness
-            arrays |= {f"{group}/{k}": v for k, v in representation.to_arrays(genotypes).items()}
-
-        content = io.BytesIO()
-        np.savez(content, **arrays)
         try:
-            write_whole(self.path, content.getvalue())
-        except InputError as error:  # stopping would lose the very work that saving protects
+            self.write(state, brood, fame, is_last)
+        except InputError as error:
             warnings.warn(f"the checkpoint was not saved: {error}", stacklevel=1)
         now = time.monotonic()
         self._due = now + _WORK_BETWEEN_SAVES * (now - started)
 
-    def load(self, run: Run, seed: int | None, hall_of_fame: Any) -> State:
-        """The saved state. The file is left alone if it is not this run's."""
+    def write(
+        self, state: State | None, brood: Brood | None, fame: Any, is_last: bool = True
+    ) -> None:
+        """Replace the file in one step, so that a kill or a full disk leaves the last one."""
+        facts, arrays = to_arrays(self._run, state, brood, fame)
+        if odd := [name for name, array in arrays.items() if np.asarray(array).dtype.hasobject]:
+            raise InputError(f"{odd[0]} holds Python objects, and only arrays can be saved")
+        header = {"format": FORMAT, "version": VERSION, "seed": self._run.seed, **facts}
+        header |= self._provenance.header(is_last) | {"arrays": sorted(arrays)}
+        arrays["header"] = np.frombuffer(json.dumps(to_plain(header)).encode(), np.uint8)
+        content = io.BytesIO()
+        np.savez(content, **arrays)  # type: ignore[arg-type]
+        write_whole(self.path, content.getvalue())
+
+    def load(self, seed: int | None, fame: Any) -> tuple[State | None, Brood | None]:
+        """The saved state and any brood that was asked for. Another run's file is left alone."""
         try:
-            with self.path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
-                arrays = dict(archive)
-            header = json.loads(arrays["header"].tobytes())
+            header, arrays = self._read()
             self._check(header, seed)
-            run.seed = header["seed"]
-            if hall_of_fame is not None and "fame_fitness" in arrays:
-                hall_of_fame.clear()
-                for individual in reversed(_population(run, arrays, "fame").individuals()):
-                    hall_of_fame.insert(individual)  # it goes before its equals
-            return State(
-                population=_population(run, arrays, "population"),
-                best=_population(run, arrays, "best"),
-                memory=_group(arrays, "memory"),
-                records=header["records"],
-                **{name: header[name] for name in _SCALARS},
-            )
-        except InputError:
-            raise
-        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
-            raise InputError(f"{self.path} is damaged, or is not a checkpoint: {error}") from error
+            self._run.seed = int(header["seed"])
+            return from_arrays(self._run, header, arrays, fame)
+        except (LookupError, TypeError, AttributeError) as error:
+            raise self._damaged(error) from error
+
+    def _read(self) -> tuple[dict[str, Any], Arrays]:
+        content = self.path.read_bytes()
+        try:
+            with np.lib.npyio.NpzFile(io.BytesIO(content)) as archive:
+                arrays = dict(archive)
+            return json.loads(arrays.pop("header").tobytes(), object_hook=from_plain), arrays
+        except Exception as error:  # a flipped bit can look like any of a zip file's features
+            raise self._damaged(error) from error
 
     def _check(self, header: dict[str, Any], seed: int | None) -> None:
         if header["format"] != FORMAT:
@@ -116,23 +96,8 @@ class Checkpoint:
                 f"{self.path} has checkpoint format {header['version']}, "
                 f"and this deap-ge reads up to {VERSION}: upgrade it"
             )
-        saved = header["settings"] | {"seed": header["seed"]}
-        for name, value in (self._settings | ({} if seed is None else {"seed": seed})).items():
-            if saved[name] != value:
-                raise InputError(
-                    f"{self.path} is from a run whose {name} was {saved[name]}, not {value}; "
-                    "use that, or name another file"
-                )
+        if difference := self._provenance.difference(header, seed):
+            raise InputError(f"{self.path} is from a run whose {difference}")
 
-
-def _group(arrays: dict[str, Any], name: str) -> dict[str, Any]:
-    prefix = f"{name}/"
-    return {key.removeprefix(prefix): a for key, a in arrays.items() if key.startswith(prefix)}
-
-
-def _population(run: Run, arrays: dict[str, Any], name: str) -> Population:
-    representation = run.setup.representation
-    stored = representation.from_arrays(_group(arrays, name))
-    # Kernels trust their input, so genotypes from a file go through `pack`'s checks.
-    genotypes = representation.pack(run.setup.individuals(stored, arrays[f"{name}_fitness"]))
-    return Population(run.setup, genotypes, run.express(genotypes), arrays[f"{name}_fitness"])
+    def _damaged(self, error: Exception) -> InputError:
+        return InputError(f"{self.path} is damaged, or is not a checkpoint ({error!r:.100})")

@@ -1,76 +1,97 @@
-"""One generation after another: select, vary, express, evaluate, survive."""
+"""One generation after another: select, vary and express; then, once it is judged, survive."""
 
 import sys
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ..contracts import Initialiser, Offspring, Population, Run, Selection, Variation
+from .failures import with_failures
 from .limits import Limits
-from .logbook import Recorder
-from .state import Generation, State
+from .state import Brood, State
 
 
-@dataclass
+@dataclass(frozen=True)
 class Generations:
-    """Makes each state from the last. Both methods also say if the callback stops the run."""
+    """Makes each state from the last, in two halves, between which the children are judged."""
 
     run: Run
     limits: Limits
+    size: int
     offspring: int
     restart: int
-    recorder: Recorder
-    callback: Callable[[Generation], Any] | None
-    hall_of_fame: Any
 
-    def first(self, size: int, genotypes: Any) -> tuple[State, str | None]:
+    def first_brood(self, genotypes: Any, attributes: Any) -> Brood:
+        """The first population: the given genotypes, or else new ones."""
         run, started = self.run, time.perf_counter()
-        size = min(size, self.limits.evaluations or size)
+        run.generation, run.memory = 0, {}
+        size = min(self.size, self.limits.evaluations or self.size)
         if genotypes is None:
-            genotypes = self._new_genotypes(size)
-        elif len(genotypes) > size:
-            genotypes = genotypes.take(np.arange(size))
-        children = run.evaluate(genotypes)
-        best, elapsed = _best_of(children), time.perf_counter() - started
-        state = State(run.seed or 0, 0, size, children, best, 0, 0, run.memory, [], elapsed)
-        return state, self._report(state, None, children, None)
+            return self._new_brood(size, started)
+        rows = np.arange(size)
+        attributes = None if attributes is None else attributes[rows]
+        return self._brood(genotypes.take(rows), attributes, None, started)
 
-    def next(self, last: State) -> tuple[State, str | None]:
+    def next_brood(self, last: State) -> Brood:
+        """The children of a state, or a new population if it is time to start again."""
         run, started, size = self.run, time.perf_counter(), len(last.population)
         run.generation = last.generation + 1
         left = (self.limits.evaluations or sys.maxsize) - last.evaluations
         if 0 < self.restart <= last.stalled and left >= size:
-            run.memory, parents, lineage = {}, None, None
-            survivors = children = run.evaluate(self._new_genotypes(size))
-        else:
-            run.memory, parents = dict(last.memory), last.population
-            lineage = self._breed(parents, left)
-            children = run.evaluate(lineage.genotypes, lineage.phenotypes)
-            pool, survive = parents.join(children), run.step("survive", Selection)
-            survivors = pool.take(survive.batch(pool, size, run.seed_for("survive")))
+            run.memory = {}
+            return self._new_brood(size, started)
+        run.memory = dict(last.memory)
+        lineage = self._breed(last.population, left)
+        attributes, inherited = lineage.attributes, last.population.attributes
+        if attributes is None and inherited is not None:
+            attributes = np.where(lineage.parents[:, 0] < 0, {}, inherited[lineage.parents[:, 0]])  # type: ignore[call-overload]
+        return self._brood(lineage.genotypes, attributes, lineage, started)
 
-        improved = _least_costs(children) < _least_costs(last.best)
-        moving = parents is None or _least_costs(children) < _least_costs(parents)
-        state = State(
+    def state_after(self, last: State | None, brood: Brood, children: Population) -> State:
+        """The state once a brood has been judged."""
+        run, survivors = self.run, children
+        if last is not None and brood.lineage is not None:
+            pool, survive = last.population.join(children), run.step("survive", Selection)
+            size = len(last.population)
+            survivors = pool.take(survive.batch(pool, size, run.seed_for("survive")))
+        if last is None:
+            last = _before(run, children)
+        least = _least_costs(children)
+        improved = brood.generation == 0 or least < _least_costs(last.best)
+        moving = brood.lineage is None or least < _least_costs(last.population)
+        return State(
             seed=last.seed,
-            generation=run.generation,
+            generation=brood.generation,
             evaluations=last.evaluations + len(children),
             population=survivors,
             best=_best_of(children) if improved else last.best,
-            improved=run.generation if improved else last.improved,
+            improved=brood.generation if improved else last.improved,
             stalled=0 if moving else last.stalled + 1,
             memory=run.memory,
             records=last.records,
-            seconds=last.seconds + time.perf_counter() - started,
+            seconds=last.seconds + time.perf_counter() - brood.started,
+            failures=with_failures(last.failures, children),
         )
-        return state, self._report(state, parents, children, lineage)
 
-    def _new_genotypes(self, size: int) -> Any:
+    def _new_brood(self, size: int, started: float) -> Brood:
         step = self.run.step("population", Initialiser)
-        return step.batch(size, self.run.seed_for("population"))
+        genotypes = step.batch(size, self.run.seed_for("population"))
+        return self._brood(genotypes, self.run._attributes(genotypes), None, started)
+
+    def _brood(
+        self, genotypes: Any, attributes: Any, lineage: Offspring | None, started: float
+    ) -> Brood:
+        run = self.run
+        run._packed = genotypes, attributes
+        phenotypes = None if lineage is None else lineage.phenotypes
+        if phenotypes is None:
+            phenotypes = run.express(genotypes)
+        attributes = run._attributes(genotypes)
+        return Brood(
+            run.generation, genotypes, phenotypes, attributes, lineage, run.memory, started
+        )
 
     def _breed(self, parents: Population, most: int) -> Offspring:
         run = self.run
@@ -80,31 +101,10 @@ class Generations:
         children = vary.batch(run, parents, chosen[:most], run.seed_for("vary"))
         return children.take(np.arange(most)) if len(children) > most else children
 
-    def _report(
-        self,
-        state: State,
-        parents: Population | None,
-        children: Population,
-        lineage: Offspring | None,
-    ) -> str | None:
-        record = self.recorder.record(state, children, lineage)
-        state.records.append(record)
-        if self.hall_of_fame is not None:
-            self.hall_of_fame.update(children.individuals())
-        if self.callback is None:
-            return None
-        seen = Generation(
-            state.generation,
-            state.evaluations,
-            parents,
-            children,
-            lineage,
-            state.population,
-            state.best,
-            record,
-        )
-        answer = self.callback(seen)
-        return "callback" if answer is True or answer is np.True_ else None
+
+def _before(run: Run, first: Population) -> State:
+    """What the first generation follows: nothing spent, and nothing found."""
+    return State(run.seed or 0, -1, 0, first, first, 0, 0, {}, [], 0.0)
 
 
 def _best_of(population: Population) -> Population:

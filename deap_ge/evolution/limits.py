@@ -1,6 +1,7 @@
 """When a run stops."""
 
 from dataclasses import dataclass
+from numbers import Real
 
 from ..errors import InputError, require_at_least
 from .state import State
@@ -20,7 +21,9 @@ class Limits:
         for name, least in (("generations", 0), ("evaluations", 1), ("patience", 1)):
             if getattr(self, name) is not None:
                 require_at_least(name, getattr(self, name), least)
-        if self.seconds is not None and not self.seconds > 0:
+        if not isinstance(self.target, Real | None) or self.target != self.target:
+            raise InputError(f"target must be a number, not {self.target!r}")
+        if self.seconds is not None and not (isinstance(self.seconds, Real) and self.seconds > 0):
             raise InputError(f"seconds must be above 0, not {self.seconds!r}")
 
     def reached(self, state: State) -> str | None:

@@ -1,29 +1,13 @@
-"""`evolve`: the one loop."""
+"""`evolve`: a search, run to its end."""
 
 import os
-import secrets
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-import numpy as np
-
-from ..contracts import (
-    Initialiser,
-    Run,
-    Setup,
-    Toolbox,
-)
-from ..errors import require_at_least
-from ..interrupts import clean_interrupts
-from ..progress import progress_bar
-from .checkpoint import Checkpoint
-from .generations import Generations
-from .limits import Limits
-from .logbook import Recorder
-from .result import Interrupted, Result
-from .state import Generation, State
-from .wrapped import unwrap
+from ..contracts import Toolbox
+from .result import Result
+from .search import Search
+from .state import Generation
 
 
 def evolve(
@@ -74,59 +58,6 @@ def evolve(
     Raises:
         Interrupted: On Ctrl-C, after saving any checkpoint. It holds the result so far.
     """
-    setup = Setup.of(toolbox)
-    if generations is None and evaluations is None and seconds is None:
-        generations = setup.defaults.generations
-    limits = Limits(generations, evaluations, seconds, target, patience)
-    given = setup.representation.pack(population) if np.iterable(population) else None
-    size = _population_size(toolbox, population if given is None else len(given))
-    offspring = size if offspring is None else offspring
-    require_at_least("offspring", offspring, 1)
-    if restart is None:
-        restart = setup.defaults.restart if len(setup.weights) == 1 else 0
-    require_at_least("restart", restart, 0)
-    require_at_least("threads", threads, 1)
-    if seed is not None:
-        require_at_least("seed", seed, 0)
-        seed = int(seed)
-    file = None if checkpoint is None else Checkpoint(checkpoint, setup, size)
-
-    with (
-        clean_interrupts(),
-        ThreadPoolExecutor(threads) as pool,
-        progress_bar("Evolving", 1, progress) as show,
-    ):
-        drawn = secrets.randbits(32) if seed is None else seed
-        run = Run(toolbox, drawn, threads, pool if threads > 1 else None)
-        recorder = Recorder(validation, stats)
-        loop = Generations(run, limits, offspring, restart, recorder, callback, halloffame)
-        if file and file.path.exists():
-            state, stopped = file.load(run, seed, halloffame), None
-        else:
-            state, stopped = loop.first(size, given)
-        try:
-            while not (stopped := stopped or limits.reached(state)):
-                show(limits.share_done(state), _note(state))
-                if file:
-                    file.save_if_due(state, halloffame)
-                state, stopped = loop.next(state)
-        except KeyboardInterrupt:
-            raise Interrupted(Result(state, "interrupt")) from None
-        finally:
-            if file:
-                file.save(state, halloffame)
-        show(1, _note(state))
-    return Result(state, stopped)
-
-
-def _population_size(toolbox: Toolbox, size: Any) -> int:
-    if size is None:
-        step, keywords = unwrap(toolbox.population)
-        own = step.n if isinstance(step, Initialiser) else None
-        size = keywords.get("n", own or Setup.of(toolbox).defaults.population)
-    require_at_least("population", size, 1)
-    return int(size)
-
-
-def _note(state: State) -> str:
-    return f"generation {state.generation}, best {state.best.fitness[0, 0]:.6g}"
+    settings = dict(locals())
+    with Search(**settings) as search:
+        return search.run()

@@ -20,10 +20,10 @@ class Result:
         seed: The seed that repeats this run, also where none was given.
         seconds: The time that it took.
         stopped: `generations`, `evaluations`, `seconds`, `target`, `patience`, `callback` or
-            `interrupt`.
+            `interrupt`; None for a `Search` that can go on.
     """
 
-    def __init__(self, state: State, stopped: str) -> None:
+    def __init__(self, state: State, stopped: str | None) -> None:
         self._state = state
         self.evaluations = state.evaluations
         self.generations = state.generation
@@ -40,6 +40,16 @@ class Result:
     def phenotype(self) -> Any:
         """The best individual's phenotype; None if no individual was valid."""
         return self._state.best.phenotypes[0]
+
+    @property
+    def extras(self) -> dict[str, Any]:
+        """What else the problem found of the best individual, such as its fitted constants."""
+        return {name: values[0] for name, values in self._state.best.extras.items()}
+
+    @property
+    def failures(self) -> list[dict[str, str]]:
+        """A few failed evaluations of each `cause`, each with its `error` and its `phenotype`."""
+        return [dict(example) for example in self._state.failures]
 
     @cached_property
     def population(self) -> list[Any]:
@@ -67,6 +77,10 @@ class Result:
         logbook.header = list(self._state.records[0])
         for record in self._state.records[: self.generations + 1]:
             logbook.record(**record)
+            # DEAP copies the plain columns into each chapter, over any fields of their names.
+            for name, chapter in logbook.chapters.items():
+                if isinstance(fields := record.get(name), dict):
+                    chapter[-1].update({k: v for k, v in fields.items() if not isinstance(v, dict)})
         return logbook
 
     def _facts(self) -> dict[str, str]:
@@ -75,7 +89,7 @@ class Result:
             "phenotype": str(self.phenotype),
             "generations": f"{self.generations:,}",
             "evaluations": f"{self.evaluations:,}",
-            "stopped by": self.stopped,
+            "stopped by": self.stopped or "nothing yet",
             "seed": str(self.seed),
         }
 
@@ -95,11 +109,16 @@ class Result:
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C during `evolve`. `result` is the run up to its last whole generation."""
+    """Ctrl-C during `evolve`. `result` is the run up to its last whole generation.
 
-    def __init__(self, result: Result) -> None:
+    In the first generation it has those that had been judged, and is None if there were none.
+    """
+
+    def __init__(self, result: Result | None) -> None:
         super().__init__(result)
         self.result = result
 
     def __str__(self) -> str:
-        return f"the best so far:\n{self.result}"
+        return (
+            "nothing was judged yet" if self.result is None else f"the best so far:\n{self.result}"
+        )

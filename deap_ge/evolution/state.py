@@ -5,7 +5,9 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from ..contracts import Offspring, Population
+from ..contracts import Offspring, Phenotypes, Population
+from ..contracts.individuals import Attributes
+from .failures import Failures
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,26 @@ class State:
     memory: dict[str, NDArray[Any]]
     records: list[dict[str, Any]]
     seconds: float
+    failures: Failures = ()
+
+
+@dataclass(frozen=True)
+class Brood:
+    """A generation that has been made and expressed, and is yet to be judged.
+
+    Attributes:
+        lineage: Where each child came from; None if they are a new population.
+        memory: The run's, once they were made.
+        started: When their making began, by `time.perf_counter`.
+    """
+
+    generation: int
+    genotypes: Any
+    phenotypes: Phenotypes
+    attributes: Attributes
+    lineage: Offspring | None
+    memory: dict[str, NDArray[Any]]
+    started: float
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..contracts import Aliases, Expression, Problem, Representation, Setup, Toolbox
+from ..contracts.aliases import unwrap
 from ..contracts.individuals import clone
-from ..contracts.run import batch_map
 from ..errors import InputError, require_choice
 from ..operators import (
     NSGA2,
@@ -19,7 +19,7 @@ from ..operators import (
     Vary,
 )
 from .evaluation import Evaluate
-from .wrapped import unwrap
+from .running import batch_map
 
 
 def register(
@@ -32,6 +32,7 @@ def register(
     individual: type | None = None,
     cache: int = 100_000,
     on_error: str = "raise",
+    identity: str | None = None,
 ) -> Toolbox:
     """Add the aliases that DEAP's algorithms and `evolve` need, and return the toolbox.
 
@@ -48,8 +49,9 @@ def register(
         weights: DEAP's weights. By default the problem's, or `(-1.0,)` to minimise.
         preset: `"paper"` for the operators and settings of the representation's paper.
         individual: A class from `creator.create`, in place of the representation's own.
-        cache: How many distinct phenotypes a function's results are kept for; 0 for none.
-        on_error: `"invalid"` counts a function's exception as an invalid individual.
+        cache: How many distinct phenotypes a Python fitness's results are kept for; 0 for none.
+        on_error: `"invalid"` counts an exception of the fitness as an invalid individual.
+        identity: A text by which checkpoints know the fitness, in place of its code and data.
     """
     if not isinstance(representation, Representation):
         kind = type(representation).__name__
@@ -57,6 +59,12 @@ def register(
     if problem is not None and not callable(problem):
         raise InputError(f"expected a problem or a function of the phenotype, not {problem!r}")
     require_choice("preset", preset, (None, "paper"))
+    if not isinstance(toolbox, Toolbox):
+        raise InputError(f"expected a deap.base.Toolbox first, not a {type(toolbox).__name__}")
+    if not isinstance(identity, str | None):
+        raise InputError(f"identity must be a text, not {identity!r}")
+    if not isinstance(individual, type | None):
+        raise InputError(f"individual must be a class from creator.create, not {individual!r:.60}")
     if isinstance(problem, Problem):
         problem.check(representation)
     evaluate = Evaluate(toolbox, 100_000 if cache is True else cache or 0, on_error)
@@ -67,6 +75,7 @@ def register(
         _weights(weights, problem, individual),
         individual or representation.individual_type,
         preset,
+        identity,
     )
     aliases: Aliases = {
         "individual": RandomIndividual(toolbox),

@@ -1,138 +1,195 @@
 """Batch forms for plain functions, so that any DEAP operator can stand in for a built-in step."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import inspect
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from deap import tools
 
-from ..contracts.phenotypes import ObjectPhenotypes, Phenotypes
-from ..contracts.population import Offspring, Population
-from ..contracts.setup import Setup
-from ..contracts.steps import (
+from ..contracts import (
     Crossover,
     Evaluation,
     Expression,
     Initialiser,
     Mutation,
+    ObjectPhenotypes,
+    Offspring,
+    Phenotypes,
+    Population,
+    Run,
     Selection,
-    Step,
     Variation,
 )
+from ..contracts.individuals import SOURCE_ROW, attributes_of
 from ..errors import InputError
 from ..global_random import seeded
 from ..kernels import FloatArray, IntArray
+from .judging import as_fitness
 
-if TYPE_CHECKING:
-    from ..contracts.run import Run
-
-
-def unwrap(alias: Callable[..., Any]) -> tuple[Callable[..., Any], dict[str, Any]]:
-    """The function inside DEAP's partials, and their merged keywords."""
-    keywords: dict[str, Any] = {}
-    while isinstance(alias, partial) and not alias.args:
-        keywords = alias.keywords | keywords
-        alias = alias.func
-    return alias, keywords
+_BY_SHARE = ("selRoulette", "selStochasticUniversalSampling")
+# These do sums on the fitness, which the infinity of an invalid individual would spoil.
+_ON_FINITE_FITNESS = (
+    *_BY_SHARE,
+    *("selEpsilonLexicase", "selAutomaticEpsilonLexicase"),
+    *("selSPEA2", "selNSGA3", "selNSGA3WithMemory"),
+)
 
 
-def built_in(alias: Callable[..., Any]) -> Any:
-    """The step behind an alias, with the alias's keywords; None for any other function.
-
-    This tests the type, since DEAP copies a step's attributes onto a decorated alias.
-    """
-    function, keywords = unwrap(alias)
-    if not isinstance(function, Step):
-        return None
-    # A subclass that rewrites DEAP's form and not the batch form must not be ignored.
-    rewrites = next(c for c in type(function).__mro__ if {"batch", "__call__"} & vars(c).keys())
-    return function.with_keywords(keywords) if "batch" in vars(rewrites) else None
-
-
-@dataclass(frozen=True)
 class _Wrapped:
-    name: str
-    function: Callable[..., Any]
-    setup: Setup
+    def __init__(self, name: str, function: Callable[..., Any], run: Run) -> None:
+        self.name, self.function, self.run, self.setup = name, function, run, run.setup
+        self.stock = _stock_name(function)
+
+    @contextmanager
+    def _calling(self, seed: int) -> Iterator[None]:
+        try:
+            with seeded(seed):
+                yield
+        except Exception as error:
+            if not self.stock or isinstance(error, InputError):
+                raise
+            raise self._unsuitable(f"{type(error).__name__}: {error}") from error
+
+    def _unsuitable(self, cause: object) -> InputError:
+        kind = type(self.setup.representation).__name__
+        stock = f" (DEAP's {self.stock})" if self.stock else ""
+        return InputError(f"toolbox.{self.name}{stock} does not suit this run of {kind}: {cause}")
 
     def _returned(self, result: Any, count: int) -> Sequence[Any]:
         if not isinstance(result, tuple | list) or len(result) != count:
             raise InputError(f"toolbox.{self.name} must return a tuple or list of {count}")
         return result
 
+    def _packed(self, individuals: Sequence[Any]) -> Any:
+        try:
+            return self.run._pack(individuals)
+        except (InputError, TypeError) as error:
+            raise self._unsuitable(error) from error
+
     def _numbered(self, population: Population, rows: IntArray) -> list[Any]:
         # The number goes with every clone, so it tells where a result came from.
-        individuals = self.setup.individuals(
-            population.genotypes.take(rows), population.fitness[rows]
-        )
+        attributes = None if population.attributes is None else population.attributes[rows]
+        genotypes = population.genotypes.take(rows)
+        individuals = self.setup.individuals(genotypes, population.fitness[rows], attributes)
         for individual, row in zip(individuals, rows.tolist(), strict=True):
-            individual.source_row = row
+            setattr(individual, SOURCE_ROW, row)
         return individuals
+
+    def _call_on_each(self, genotypes: Any) -> list[Any]:
+        individuals = self.setup.individuals(genotypes, None, self.run._attributes(genotypes))
+        results = self.run.call_each(self.function, individuals, self.name)
+        self.run._packed = genotypes, attributes_of(individuals)
+        return results
+
+
+def _stock_name(function: Any) -> str:
+    """The name of the tool of DEAP's behind an alias and any decorators; "" for the user's own."""
+    while isinstance(function, partial) or hasattr(function, "__wrapped__"):
+        function = function.func if isinstance(function, partial) else function.__wrapped__
+    named = function if inspect.isfunction(function) else type(function)
+    return named.__name__ if str(named.__module__).startswith("deap.") else ""
 
 
 class _Initialiser(_Wrapped):
     n = None
 
     def batch(self, count: int, seed: int) -> Any:
-        with seeded(seed):
-            return self.setup.representation.pack(self._returned(self.function(n=count), count))
+        with self._calling(seed):
+            individuals = self.function(n=count)
+        return self._packed(self._returned(individuals, count))
 
 
 class _Crossover(_Wrapped):
     def batch(self, parents: Population, first: IntArray, second: IntArray, seed: int) -> Any:
         pairs = zip(self._numbered(parents, first), self._numbered(parents, second), strict=True)
-        with seeded(seed):
+        with self._calling(seed):
             children = [self._returned(self.function(*pair), 2) for pair in pairs]
-        return self.setup.representation.pack([pair[i] for i in (0, 1) for pair in children])
+        return self._packed([pair[i] for i in (0, 1) for pair in children])
 
 
 class _Mutation(_Wrapped):
     def batch(self, parents: Population, rows: IntArray, seed: int) -> Any:
         individuals = self._numbered(parents, rows)
-        with seeded(seed):
+        with self._calling(seed):
             children = [self._returned(self.function(parent), 1)[0] for parent in individuals]
-        return self.setup.representation.pack(children)
+        return self._packed(children)
 
 
 class _Selection(_Wrapped):
+    def __init__(self, name: str, function: Callable[..., Any], run: Run) -> None:
+        super().__init__(name, function, run)
+        if self.stock in _BY_SHARE and self.setup.weights[0] < 0:
+            message = f"{self.stock} favours a greater fitness, but this one is minimised"
+            warnings.warn(message, stacklevel=1)
+
+    def reads_cases(self, run: Run) -> bool:
+        return False
+
     def batch(self, population: Population, k: int, seed: int) -> IntArray:
         individuals = self._numbered(population, np.arange(len(population)))
-        if self.name == "select" and len(self.setup.weights) > 1:
-            tools.selNSGA2(individuals, len(individuals), nd="log")  # selTournamentDCD reads this
-        with seeded(seed):
-            chosen = self.function(individuals, k)
-        if len(chosen) == 0:
-            raise InputError(f"toolbox.{self.name} chose no individual")
-        return np.array([individual.source_row for individual in chosen], np.int64)
+        offered = self._offered(population, individuals)
+        is_short = self.name == "survive" and len(offered) < min(k, len(individuals))
+        if not offered or is_short:  # the invalid fill the places that are left
+            order = np.isinf(population.fitness).any(axis=1).argsort(kind="stable")
+            return np.resize(order, k)
+        several = len(self.setup.weights) > 1
+        if self.stock == "selTournamentDCD" or (self.name == "select" and several):
+            # That gives each the crowding distance which selTournamentDCD reads.
+            tools.selNSGA2(offered, len(offered), nd="log" if several else "standard")
+        with self._calling(seed):
+            chosen = self.function(offered, k)
+        population.attributes = attributes_of(individuals)
+        if len(chosen) == 0 or not all(hasattr(each, SOURCE_ROW) for each in chosen):
+            raise InputError(f"toolbox.{self.name} must choose among the individuals it is given")
+        return np.array([getattr(each, SOURCE_ROW) for each in chosen], np.int64)
+
+    def _offered(self, population: Population, individuals: list[Any]) -> list[Any]:
+        if self.stock not in _ON_FINITE_FITNESS:
+            return individuals
+        rows = np.flatnonzero(np.isfinite(population.fitness).all(axis=1))
+        if self.stock in _BY_SHARE:
+            shares = population.fitness[rows, 0]
+            if shares.min(initial=0) < 0:
+                raise self._unsuitable(f"it needs no fitness below 0, and one is {shares.min():g}")
+            rows = rows if shares.any() else rows[:0]
+        return [individuals[row] for row in rows.tolist()]
 
 
 class _Variation(_Wrapped):
-    def batch(self, run: "Run", parents: Population, chosen: IntArray, seed: int) -> Offspring:
+    def batch(self, run: Run, parents: Population, chosen: IntArray, seed: int) -> Offspring:
         individuals = self._numbered(parents, chosen)
-        with seeded(seed):
+        with self._calling(seed):
             children = self.function(individuals)
         if len(children) == 0:
             raise InputError(f"toolbox.{self.name} returned no children")
         return Offspring(
-            self.setup.representation.pack(children),
-            np.array([(getattr(child, "source_row", -1), -1) for child in children], np.int64),
+            self._packed(children),
+            np.array([(getattr(child, SOURCE_ROW, -1), -1) for child in children], np.int64),
             np.full(len(children), self.name),
             np.arange(len(children)),
+            attributes=attributes_of(children),
         )
 
 
 class _Expression(_Wrapped):
-    def batch(self, run: "Run", genotypes: Any) -> Phenotypes:
-        individuals = self.setup.individuals(genotypes)
-        return ObjectPhenotypes(run.call_each(self.function, individuals, self.name))
+    def batch(self, run: Run, genotypes: Any) -> Phenotypes:
+        return ObjectPhenotypes(self._call_on_each(genotypes))
 
 
 class _Evaluation(_Wrapped):
-    def batch(self, run: "Run", genotypes: Any, phenotypes: Phenotypes) -> FloatArray:
-        results = run.call_each(self.function, self.setup.individuals(genotypes), self.name)
-        return np.array([np.ravel(result) for result in results], np.float64)
+    def batch(self, run: Run, genotypes: Any, phenotypes: Phenotypes) -> FloatArray:
+        objectives, results = len(self.setup.weights), self._call_on_each(genotypes)
+        fitness = [as_fitness(np.ravel(np.array(each, object)), objectives) for each in results]
+        if None in fitness:
+            raise InputError(
+                f"toolbox.{self.name} returned {results[fitness.index(None)]!r:.100} "
+                f"and not {objectives} number(s), one for each weight"
+            )
+        return np.array(fitness, np.float64).reshape(-1, objectives)
 
 
 WRAPPERS: dict[type, type[_Wrapped]] = {

@@ -1,15 +1,18 @@
 """What a mapper derives: one phenotype, and a batch of them."""
 
 import html
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from ..contracts import Phenotypes
+from ..errors import InputError
 from ..kernels import BoolArray, IntArray, KeyArray, Ragged, kernel, scramble
+from .layout import tokens_settle_text
 from .model import Grammar
+from .preorder import checked_trees
 from .spelling import spell, text_of
 from .tree import Entry, Tree
 
@@ -22,9 +25,9 @@ class Phenotype:
             non-terminal (see `Tables`), or `~index` of a terminal.
     """
 
-    def __init__(self, grammar: Grammar, nodes: IntArray) -> None:
+    def __init__(self, grammar: Grammar, nodes: IntArray, *, check: bool = True) -> None:
         self.grammar = grammar
-        self.nodes = nodes
+        self.nodes = checked_trees(grammar, _alone(nodes)).values if check else nodes
 
     @cached_property
     def text(self) -> str:
@@ -51,7 +54,7 @@ class Phenotype:
 
     def as_batch(self) -> "Derivations":
         """A batch of just this phenotype."""
-        return Derivations(self.grammar, Ragged(self.nodes, np.array([0, len(self.nodes)])))
+        return Derivations(self.grammar, _alone(self.nodes), check=False)
 
     def __len__(self) -> int:
         return int(np.count_nonzero(self.nodes < 0))
@@ -78,8 +81,12 @@ class Phenotype:
         return f'<pre style="white-space:pre-wrap">{html.escape(self.text)}</pre>'
 
 
+def _alone(nodes: IntArray) -> Ragged:
+    return Ragged(nodes, np.array([0, len(nodes)]))
+
+
 def _unpickle(grammar: Grammar, nodes: list[int], text: str) -> Phenotype:
-    phenotype = Phenotype(grammar, np.array(nodes, np.int32))
+    phenotype = Phenotype(grammar, np.array(nodes, np.int32), check=False)
     phenotype.text = text  # so a worker that only reads the text needs no kernel
     return phenotype
 
@@ -89,11 +96,12 @@ class Derivations(Phenotypes):
 
     Attributes:
         nodes: Each row is a `Phenotype`'s nodes, or empty where the genotype is invalid.
+            Kernels trust them, so only trees that a kernel has made may have `check=False`.
     """
 
-    def __init__(self, grammar: Grammar, nodes: Ragged) -> None:
+    def __init__(self, grammar: Grammar, nodes: Ragged, *, check: bool = True) -> None:
         self.grammar = grammar
-        self.nodes = nodes
+        self.nodes = checked_trees(grammar, nodes) if check else nodes
 
     @cached_property
     def tokens(self) -> Ragged:
@@ -115,25 +123,43 @@ class Derivations(Phenotypes):
 
     @cached_property
     def keys(self) -> KeyArray:
-        return _hashes(self.tokens.values, self.tokens.offsets)
+        keys = _hashes(self.tokens.values, self.tokens.offsets)
+        if tokens_settle_text(self.grammar):
+            return keys
+        return keys * np.uint64(3) + _hashes(self.characters.values, self.characters.offsets)
 
     def take(self, rows: IntArray) -> Self:
-        taken = type(self)(self.grammar, self.nodes.take(rows))
+        taken = self._with(self.nodes.take(rows))
         vars(taken).update({name: getattr(self, name)[rows] for name in self._computed()})
         return taken
 
     def join(self, *others: Self) -> Self:
-        joined = type(self)(self.grammar, self.nodes.join(*(other.nodes for other in others)))
+        self._require_one_grammar(*others)
+        joined = self._with(self.nodes.join(*(other.nodes for other in others)))
         for name in self._computed():
             vars(joined)[name] = np.concatenate([getattr(part, name) for part in (self, *others)])
         return joined
 
     def take_joined(self, other: Self, rows: IntArray) -> Self:
         """`join(other).take(rows)`, copying only the rows that are taken."""
-        taken = type(self)(self.grammar, self.nodes.take_joined(other.nodes, rows))
+        self._require_one_grammar(other)
+        taken = self._with(self.nodes.take_joined(other.nodes, rows))
         for name in self._computed():
             vars(taken)[name] = np.concatenate([getattr(self, name), getattr(other, name)])[rows]
         return taken
+
+    def _with(self, nodes: Ragged) -> Self:
+        options = {"check": False} if type(self) is Derivations else {}
+        return type(self)(self.grammar, nodes, **options)
+
+    def _require_one_grammar(self, *others: Any) -> None:
+        for other in others:
+            grammar = getattr(other, "grammar", None)
+            if grammar is not self.grammar and grammar != self.grammar:
+                raise InputError("only phenotypes of one grammar can be joined in a batch")
+
+    def _cache_keys(self) -> list[Hashable]:
+        return list(self.keys.tolist())
 
     def _computed(self) -> list[str]:
         # Survivors keep these, so that each is computed once in an individual's life.
@@ -144,7 +170,7 @@ class Derivations(Phenotypes):
 
     def __getitem__(self, row: int) -> Phenotype | None:
         nodes = self.nodes[row]
-        return Phenotype(self.grammar, nodes.copy()) if len(nodes) else None
+        return Phenotype(self.grammar, nodes.copy(), check=False) if len(nodes) else None
 
     def __iter__(self) -> Iterator[Phenotype | None]:
         text, offsets = text_of(self.characters.values), self.characters.offsets.tolist()

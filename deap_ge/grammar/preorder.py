@@ -1,8 +1,12 @@
 """Trees as rows of nodes in preorder, as `Derivations` holds them."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from ..kernels import IntArray, helper, kernel
+from ..errors import InputError
+from ..kernels import IntArray, Ragged, helper, kernel
+from .model import Grammar
 from .rules import Tables
 
 # The columns of a tree under construction. A node's children are neighbouring rows.
@@ -24,9 +28,66 @@ def write_preorder(tables: Tables, tree: IntArray, pending: IntArray, nodes: Int
                 top += 1
 
 
+class SubtreeStats(NamedTuple):
+    """For each node of a batch: its rule or −1, its depth, and its subtree's size and height."""
+
+    rules: IntArray
+    depths: IntArray
+    sizes: IntArray
+    heights: IntArray
+
+
+def checked_trees(grammar: Grammar, trees: Ragged, from_start: bool = False) -> Ragged:
+    """The batch as kernels take it, if each row is empty or is one whole tree of the grammar."""
+    trees = Ragged.checked(trees, np.int32, "derivation trees")
+    row = _first_broken(grammar.tables, trees.values, trees.offsets, from_start)
+    if row >= 0:
+        root = f" from {grammar.names[0]}" if from_start else ""
+        raise InputError(
+            f"the nodes {trees[row].tolist()!r:.80} are not a tree of this grammar{root}: list "
+            "the options taken and `~index` of each terminal, parents first and from the left"
+        )
+    return trees
+
+
+def subtree_stats(grammar: Grammar, trees: Ragged) -> SubtreeStats:
+    """What operators on trees need to know of each node."""
+    tables, nodes = grammar.tables, checked_trees(grammar, trees).values
+    rules = np.append(tables.option_rule, np.int32(-1))[np.maximum(nodes, -1)]
+    return SubtreeStats(rules, *_measure(tables.first_symbol, nodes))
+
+
 @kernel
-def subtree_stats(first_symbol: IntArray, nodes: IntArray) -> tuple[IntArray, IntArray, IntArray]:
-    """Each node's depth, a root's being 1, and the size and height of its subtree."""
+def _first_broken(tables: Tables, nodes: IntArray, offsets: IntArray, from_start: bool) -> int:
+    """The first row that is not a tree, or −1."""
+    expected = np.empty(len(nodes) + 1, np.int32)
+    for row in range(len(offsets) - 1):
+        start, stop, top = offsets[row], offsets[row + 1], 0
+        for i in range(start, stop):
+            node = nodes[i]
+            if node >= len(tables.option_rule):
+                return row
+            symbol = tables.option_rule[node] if node >= 0 else node
+            if i > start:
+                top -= 1
+                if top < 0 or symbol != expected[top]:
+                    return row
+            elif symbol < 0 or (from_start and symbol != 0):
+                return row
+            if node >= 0:
+                first, last = tables.first_symbol[node], tables.first_symbol[node + 1] - 1
+                if top + last - first >= stop - i - 1:  # more symbols than nodes to come
+                    return row
+                for place in range(last, first - 1, -1):
+                    expected[top] = tables.symbols[place]
+                    top += 1
+        if top:
+            return row
+    return -1
+
+
+@kernel
+def _measure(first_symbol: IntArray, nodes: IntArray) -> tuple[IntArray, IntArray, IntArray]:
     depths = np.empty(len(nodes), np.int32)
     sizes, heights = np.empty(len(nodes), np.int32), np.empty(len(nodes), np.int32)
     for i in range(len(nodes) - 1, -1, -1):

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from ..errors import InputError
 from .arrays import IntArray, copy_items
 from .jit import kernel
+from .splicing import splice
 
 
 class Batch(Protocol):
@@ -33,6 +34,22 @@ class Matrix:
     """A batch of rows of one length, in a C-contiguous array."""
 
     values: NDArray[Any]
+
+    @classmethod
+    def checked(cls, batch: Any, counts: IntArray, dtype: DTypeLike, what: str) -> "Matrix":
+        """A batch as a kernel takes it, if column i holds whole numbers below `counts[i]`."""
+        values = np.asarray(batch.values) if isinstance(batch, Matrix) else np.empty(0)
+        if values.ndim != 2 or values.shape[1] != len(counts) or values.dtype.kind not in "biu":
+            wanted = f"a Matrix of {len(counts):,} whole numbers a row"
+            raise InputError(f"{what} must be {wanted}, not {describe(batch)}")
+        unsigned = values.view(f"u{values.itemsize}")  # a negative number is then a huge one
+        if values.dtype.kind == "i" and values.itemsize < 4:
+            unsigned = values.astype(np.int64).view(np.uint64)
+        if (unsigned.max(axis=0, initial=0) >= counts).any():
+            row, place = np.argwhere(unsigned >= counts)[0]
+            limit, found = counts[place] - 1, values[row, place]
+            raise InputError(f"place {place} of {what} must be from 0 to {limit}, not {found}")
+        return cls(np.require(values, dtype, ["C", "W"]))
 
     def __len__(self) -> int:
         return len(self.values)
@@ -80,6 +97,27 @@ class Ragged:
         offsets = np.cumsum([0, *map(len, arrays)], dtype=np.int64)
         return cls(np.concatenate([np.empty(0, dtype), *arrays]), offsets)
 
+    @classmethod
+    def checked(cls, batch: Any, dtype: DTypeLike, what: str) -> "Ragged":
+        """A batch as a kernel takes it, if its offsets are in order and its values fit a dtype."""
+        values = np.asarray(batch.values) if isinstance(batch, Ragged) else np.empty((0, 0))
+        is_whole = values.dtype.kind in "biu" and np.dtype(dtype).kind == "i"
+        if values.ndim != 1 or not (values.dtype == dtype or is_whole):
+            raise InputError(f"{what} must be a Ragged of {np.dtype(dtype)}, not {describe(batch)}")
+        offsets = np.asarray(batch.offsets)
+        if not (
+            offsets.ndim == 1
+            and offsets.dtype.kind in "iu"
+            and len(offsets)
+            and (offsets[0], offsets[-1]) == (0, len(values))
+            and (offsets[1:] >= offsets[:-1]).all()
+        ):
+            raise InputError(f"the offsets of {what} must rise from 0 to the number of values")
+        fitted = np.require(values, dtype, ["C", "W"])
+        if fitted.dtype != values.dtype and (fitted != values).any():
+            raise InputError(f"{what} must hold numbers that fit {fitted.dtype}")
+        return cls(fitted, np.require(offsets, np.int64, ["C", "W"]))
+
     @property
     def lengths(self) -> IntArray:
         """The number of values in each row."""
@@ -111,6 +149,42 @@ class Ragged:
         words = np.concatenate([batch._words()[0] for batch in (self, *others)])
         return type(self)(words.view(self.values.dtype), np.concatenate(offsets))
 
+    def spans(self, rows: IntArray) -> IntArray:
+        """Where each of these rows starts and stops in `values`, as two columns."""
+        spans = np.empty((len(rows), 2), np.int64)
+        spans[:, 0], spans[:, 1] = self.offsets[:-1][rows], self.offsets[1:][rows]
+        return spans
+
+    def splice(
+        self,
+        rows: IntArray,
+        cuts: IntArray,
+        donors: Self,
+        grafts: IntArray,
+        longest: int | None = None,
+    ) -> Self:
+        """Each of these rows, with a stretch cut out and a stretch of the donors put in its place.
+
+        A cut or a graft is a start and a stop in its batch's `values`. A row stays as it is if it
+        would be empty, or would grow past `longest`.
+        """
+        self._require_alike(donors)
+        rows = np.ascontiguousarray(rows, np.int64)
+        cuts, grafts = (np.ascontiguousarray(spans, np.int64) for spans in (cuts, grafts))
+        if not cuts.shape == grafts.shape == (len(rows), 2):
+            raise InputError("splice needs a cut and a graft for each row, each a start and a stop")
+        (words, width), most = self._words(), 2**62 if longest is None else int(longest)
+        sources = words, words if donors is self else donors._words()[0]
+        children, offsets = splice(*sources, width, self.offsets, rows, cuts, grafts, most)
+        if len(offsets) == 0:
+            raise InputError("each cut must lie in its row, and each graft in the donors")
+        return type(self)(children.view(self.values.dtype), offsets)
+
+    def swap(self, rows: IntArray, cuts: IntArray, longest: int | None = None) -> Self:
+        """`splice`, in which each row of the first half trades cuts with its like in the second."""
+        pairs = len(cuts) // 2
+        return self.splice(rows, cuts, self, np.concatenate((cuts[pairs:], cuts[:pairs])), longest)
+
     def _require_alike(self, other: Self) -> None:
         if other.values.dtype != self.values.dtype:  # their bytes are copied as they are
             raise InputError(f"rows of {self.values.dtype} and {other.values.dtype} cannot join")
@@ -125,6 +199,13 @@ class Ragged:
         # Plain words copy faster than records, and one compiled kernel serves most dtypes.
         values, size = np.ascontiguousarray(self.values), self.values.itemsize
         return (values.view(np.uint8), size) if size % 4 else (values.view(np.int32), size // 4)
+
+
+def describe(batch: Any) -> str:
+    """What a message says of something that should have been a batch."""
+    values = getattr(batch, "values", None)
+    kind = f"a {type(batch).__name__}"
+    return f"{kind} of {values.dtype}, shaped {values.shape}" if hasattr(values, "dtype") else kind
 
 
 @kernel
@@ -143,10 +224,13 @@ def _take(
         if not 0 <= row < split + len(later_offsets) - 1:
             raise IndexError("row out of range")
         if row < split:
-            length = offsets[row + 1] - offsets[row]
+            start, stop, end = offsets[row], offsets[row + 1], len(words)
         else:
-            length = later_offsets[row - split + 1] - later_offsets[row - split]
-        new_offsets[i + 1] = new_offsets[i] + length
+            start, stop = later_offsets[row - split], later_offsets[row - split + 1]
+            end = len(later_words)
+        if not 0 <= start <= stop <= end or stop * width > end:
+            raise IndexError("offsets out of range")
+        new_offsets[i + 1] = new_offsets[i] + stop - start
     taken = np.empty(new_offsets[-1] * width, words.dtype)
     for i, row in enumerate(rows):
         target, count = new_offsets[i] * width, (new_offsets[i + 1] - new_offsets[i]) * width

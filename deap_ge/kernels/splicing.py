@@ -1,65 +1,53 @@
-"""Cutting and joining the rows of ragged batches."""
+"""Cut a stretch out of a row and graft another in: the one move behind ragged variation."""
 
-from typing import TypeAlias
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from . import BoolArray, IntArray, Ragged
-
-# Where a stretch of each row starts and stops, counted from the row's own start.
-Stretch: TypeAlias = tuple[IntArray, IntArray]
-
-
-def end_to_end(first: Ragged, *others: Ragged) -> Ragged:
-    """Each row of the first batch, followed by the same row of each of the others."""
-    parts = 1 + len(others)
-    pieces = first.join(*others).take(np.arange(parts * len(first)).reshape(parts, -1).T.ravel())
-    return Ragged(pieces.values, pieces.offsets[::parts].copy())
+from .arrays import IntArray, copy_items
+from .jit import helper, kernel
 
 
-def thirds(rows: Ragged, stretch: Stretch) -> list[Ragged]:
-    """What each row has before a stretch, in it, and after it."""
-    starts = rows.offsets[:-1]
-    bounds = np.stack([starts, starts + stretch[0], starts + stretch[1]], axis=1)
-    pieces = Ragged(rows.values, np.append(bounds, len(rows.values)))
-    return [pieces.take(np.arange(third, len(pieces), 3)) for third in range(3)]
+@kernel
+def splice(
+    hosts: NDArray[Any],
+    donors: NDArray[Any],
+    width: int,
+    offsets: IntArray,
+    rows: IntArray,
+    cuts: IntArray,
+    grafts: IntArray,
+    longest: int,
+) -> tuple[NDArray[Any], IntArray]:
+    """`Ragged.splice` on words, `width` to a value. It gives no offsets if a stretch is astray."""
+    new_offsets, fits = np.zeros(len(rows) + 1, np.int64), np.empty(len(rows), np.bool_)
+    n_hosts, n_donors = len(hosts) // width, len(donors) // width
+    for i, row in enumerate(rows):
+        if not (
+            0 <= row < len(offsets) - 1
+            and 0 <= offsets[row] <= cuts[i, 0] <= cuts[i, 1] <= offsets[row + 1] <= n_hosts
+            and 0 <= grafts[i, 0] <= grafts[i, 1] <= n_donors
+        ):
+            return np.empty(0, hosts.dtype), new_offsets[:0]
+        old = offsets[row + 1] - offsets[row]
+        new = old - (cuts[i, 1] - cuts[i, 0]) + (grafts[i, 1] - grafts[i, 0])
+        fits[i] = 0 < new <= max(longest, old)
+        new_offsets[i + 1] = new_offsets[i] + (new if fits[i] else old)
+    children = np.empty(new_offsets[-1] * width, hosts.dtype)
+    for i, row in enumerate(rows):
+        at, rest = new_offsets[i], offsets[row]
+        if fits[i]:
+            at = _copy(hosts, rest, cuts[i, 0], children, at, width)
+            at = _copy(donors, grafts[i, 0], grafts[i, 1], children, at, width)
+            rest = cuts[i, 1]
+        _copy(hosts, rest, offsets[row + 1], children, at, width)
+    return children, new_offsets
 
 
-def partners(count: int) -> IntArray:
-    """For each of a crossover's rows, the one it is paired with: that of the other half."""
-    return (np.arange(count) + count // 2) % max(count, 1)
-
-
-def swap_stretches(rows: Ragged, stretch: Stretch) -> Ragged:
-    """Each row with its stretch replaced by its partner's."""
-    before, inside, after = thirds(rows, stretch)
-    return end_to_end(before, inside.take(partners(len(rows))), after)
-
-
-def either(condition: BoolArray, chosen: Ragged, otherwise: Ragged) -> Ragged:
-    """Row by row, the first batch where a condition holds, and the second elsewhere."""
-    if condition.all():
-        return chosen
-    return chosen.join(otherwise).take(np.arange(len(chosen)) + len(chosen) * ~condition)
-
-
-def row_of_each(rows: Ragged) -> IntArray:
-    """The row that each value belongs to."""
-    return np.repeat(np.arange(len(rows)), rows.lengths)
-
-
-def place_of_each(rows: Ragged) -> IntArray:
-    """Each value's place in its own row."""
-    return np.arange(len(rows.values)) - np.repeat(rows.offsets[:-1], rows.lengths)
-
-
-def draw_positions(
-    rows: Ragged, eligible: BoolArray, indpb: float | None, rng: np.random.Generator
-) -> IntArray:
-    """Each eligible value with probability `indpb`; for None, one from each row that has any."""
-    positions = np.flatnonzero(eligible)
-    if indpb is not None:
-        return positions[rng.random(len(positions)) < indpb]
-    bounds = np.searchsorted(positions, rows.offsets)
-    some = bounds[:-1] < bounds[1:]
-    return positions[rng.integers(bounds[:-1][some], bounds[1:][some])]
+@helper
+def _copy(
+    source: NDArray[Any], start: int, stop: int, target: NDArray[Any], at: int, width: int
+) -> int:
+    copy_items(source, start * width, target, at * width, (stop - start) * width)
+    return at + stop - start

@@ -6,11 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from ..contracts import Aliases, Defaults, Representation, Toolbox
 from ..errors import InputError, require_at_least
 from ..grammar import Derivations, Grammar, Phenotype
-from ..kernels import IntArray, derive_seed
+from ..grammar.growth import GROW, grow_trees
+from ..grammar.preorder import SubtreeStats, checked_trees, subtree_stats
+from ..kernels import BoolArray, IntArray, Ragged, derive_seed
 from ..operators import MixedSelection, MuPlusLambda, Tournament, VaryUntilNew
+from .reading import NO_DEPTH_LIMIT
+from .rows import either
 
 MAX_NODES = 100_000
 NODE_LIMIT = 100_000_000
@@ -19,6 +25,9 @@ NODE_LIMIT = 100_000_000
 @dataclass(frozen=True)
 class Mapper(Representation):
     """A representation whose phenotypes are the sentences of a grammar.
+
+    One that defines `inverse` gets the subtree operators, the initialisers that grow trees, and
+    seeding by text. Trees are batches of nodes, as in `Derivations.nodes`.
 
     Attributes:
         max_nodes: A genotype whose derivation tree would have more nodes is invalid. By default
@@ -75,6 +84,48 @@ class Mapper(Representation):
         """For each genotype of a batch, how often each position is read to choose an option."""
         raise InputError(f"{type(self).__name__} has no fixed positions whose use can be counted")
 
+    @property
+    def depth_limit(self) -> int:
+        """The depth past which a tree is invalid. The root is at depth 1, and terminals count."""
+        return NO_DEPTH_LIMIT
+
+    def inverse(self, trees: Ragged, seed: int) -> Any:
+        """A genotype for each tree, random wherever the tree leaves it free; any if none fits."""
+        raise _no_inverse(self)
+
+    def encode(self, trees: Ragged, seed: int, otherwise: Any = None) -> tuple[Any, BoolArray]:
+        """A genotype for each tree, and whether it maps to that tree within the mapper's limits.
+
+        Where it does not, the same row of the batch `otherwise` takes its place, if that is given.
+        """
+        trees = checked_trees(self.grammar, trees, from_start=True)
+        genotypes = self.inverse(trees, seed)
+        if len(genotypes) != len(trees):
+            raise InputError(f"{type(self).__name__}.inverse must give a genotype for each tree")
+        mapped = self.express(genotypes).nodes
+        fits = (mapped.lengths == trees.lengths) & (trees.lengths > 0)
+        rows = np.flatnonzero(fits)
+        given, found = trees.take(rows), mapped.take(rows)
+        fits[rows] = np.logical_and.reduceat(given.values == found.values, given.offsets[:-1])
+        return (genotypes if otherwise is None else either(fits, genotypes, otherwise)), fits
+
+    def subtree_stats(self, trees: Ragged) -> SubtreeStats:
+        """The `rules`, `depths`, `sizes` and `heights` of the subtrees at each of `trees.values`.
+
+        A terminal's rule is −1, and a root's depth is 1. The subtree at i stops at i + sizes[i].
+        """
+        return subtree_stats(self.grammar, trees)
+
+    def grow(self, rules: IntArray, heights: IntArray, seed: int) -> Ragged:
+        """A random tree from each rule, of at most its height; an empty row if there is none."""
+        rules, heights = np.broadcast_arrays(np.ravel(rules), heights)
+        if len(rules):
+            for rule in (rules.min(), rules.max()):
+                require_at_least("a rule's index", rule, 0, len(self.grammar.rules) - 1)
+            require_at_least("a height", heights.min(), 0)
+        methods = np.full(len(rules), GROW)
+        return grow_trees(self.grammar, rules, heights, methods, self.node_cap(), seed)
+
     def node_cap(self, positions: int = 0) -> int:
         """`max_nodes`, or its default for a genotype with this many positions."""
         return int(self.max_nodes or min(max(MAX_NODES, 32 * positions), NODE_LIMIT))
@@ -84,3 +135,17 @@ class Mapper(Representation):
         settings = [f"{f.name}={getattr(self, f.name)}" for f in dataclasses.fields(self)[1:]]
         digest = derive_seed(self.grammar.to_bnf(), self.grammar.pybnf)
         return f"{type(self).__name__}(grammar {digest:016x}, {', '.join(settings)})"
+
+
+def require_inverse(mapper: Any) -> Mapper:
+    """The mapper, if trees can be encoded for it."""
+    if not isinstance(mapper, Mapper) or type(mapper).inverse is Mapper.inverse:
+        raise _no_inverse(mapper)
+    return mapper
+
+
+def _no_inverse(mapper: Any) -> InputError:
+    return InputError(
+        f"{type(mapper).__name__} has no inverse, so it cannot start from a text or a tree: "
+        "seed it with genotypes, or draw them at random"
+    )

@@ -10,7 +10,7 @@ import numpy as np
 from ..errors import InputError, require_at_least
 from ..kernels import IntArray, Ragged
 from .base import Mapper
-from .bits.codons import NO_DEPTH_LIMIT
+from .reading import NO_DEPTH_LIMIT
 
 MAX_CODON = 2**31 - 1
 
@@ -48,6 +48,12 @@ class IntegerMapper(Mapper):
 
     def pack(self, individuals: Sequence[Any]) -> Ragged:
         return Ragged.from_rows([as_codons(genotype) for genotype in individuals], np.int32)
+
+    def check_genotypes(self, genotypes: Any) -> Ragged:
+        codons = Ragged.checked(genotypes, np.int32, f"{type(self).__name__}'s genotypes")
+        if codons.values.min(initial=0) < 0:
+            raise InputError(f"a codon cannot be negative, as {codons.values.min()} is")
+        return codons
 
 
 def as_codons(genotype: Any) -> IntArray:

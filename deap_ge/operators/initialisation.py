@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..contracts import Initialiser, Setup, Step, Toolbox
+from ..contracts import Initialiser, Run, Setup, Step, Toolbox
+from ..contracts.aliases import built_in
 from ..contracts.steps import deap_seed
-from ..evolution.wrapped import built_in
 from ..global_random import seeded
 
 
@@ -27,10 +27,19 @@ class RandomIndividual(Step):
 class RandomPopulation(Initialiser):
     """A population of whatever the toolbox's `individual` makes."""
 
+    def check_run(self, run: Run) -> None:
+        super().check_run(run)
+        if isinstance(step := built_in(self.toolbox.individual), RandomIndividual):
+            step._require_own(Setup.of(step.toolbox).representation, run.setup.representation)
+
     def batch(self, count: int, seed: int) -> Any:
         step = built_in(self.toolbox.individual)
         if isinstance(step, RandomIndividual):
             return step.batch(count, seed)
         with seeded(seed):
             individuals = [self.toolbox.individual() for _ in range(count)]
-        return Setup.of(self.toolbox).representation.pack(individuals)
+        run, setup = Run.current(), Setup.of(self.toolbox)
+        is_running = run is not None and run.setup is setup
+        return (
+            run._pack(individuals) if run and is_running else setup.representation.pack(individuals)
+        )

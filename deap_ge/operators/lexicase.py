@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..contracts import Population, Selection
+from ..contracts import Population, Run, Selection
 from ..errors import InputError
 from ..kernels import FloatArray, IntArray, below, kernel, new_stream
 
@@ -23,6 +23,9 @@ class Lexicase(Selection):
     def __post_init__(self) -> None:
         if self.epsilon != "auto" and (isinstance(self.epsilon, str) or not self.epsilon >= 0):
             raise InputError(f"epsilon must be 'auto' or at least 0, not {self.epsilon!r}")
+
+    def reads_cases(self, run: Run) -> bool:
+        return True
 
     def batch(self, population: Population, k: int, seed: int) -> IntArray:
         by_case = np.ascontiguousarray(population.case_errors.T)

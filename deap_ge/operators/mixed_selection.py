@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..contracts import Evaluation, Population, Problem, Setup, Toolbox
+from ..contracts import Evaluation, Population, Problem, Run
+from ..contracts.aliases import built_in
 from ..errors import require_probability
-from ..evolution.wrapped import built_in
 from ..kernels import IntArray, derive_seed
 from .lexicase import Lexicase
 from .tournament import Tournament
@@ -31,21 +31,23 @@ class MixedSelection(Tournament):
         super().__post_init__()
         require_probability("lexicase", self.lexicase)
 
-    def batch(self, population: Population, k: int, seed: int) -> IntArray:
-        by_case = round(self.lexicase * k) if self._has_cases() else 0
-        rows = super().batch(population, k - by_case, seed)
-        if not by_case:
-            return rows
-        others = Lexicase(epsilon="auto").batch(population, by_case, derive_seed(seed, "lexicase"))
-        return np.random.default_rng(seed).permutation(np.concatenate([rows, others]))
-
-    def _has_cases(self) -> bool:
-        toolbox: Toolbox = self.toolbox
-        setup = Setup.of(toolbox)
+    def reads_cases(self, run: Run) -> bool:
+        setup, toolbox = run.setup, run.toolbox
         return (
-            isinstance(setup.problem, Problem)
+            self.lexicase > 0
+            and isinstance(setup.problem, Problem)
             and 0 < setup.problem.n_cases <= MAX_CASES
             and setup.problem.weights == setup.weights
             and isinstance(built_in(toolbox.evaluate), Evaluation)
             and built_in(toolbox.express) is not None
         )
+
+    def batch(self, population: Population, k: int, seed: int) -> IntArray:
+        run = Run.current() or Run(self.toolbox)
+        were_told = run.setup.problem is None and "case_errors" in vars(population)
+        by_case = round(self.lexicase * k) if were_told or self.reads_cases(run) else 0
+        rows = super().batch(population, k - by_case, seed)
+        if not by_case:
+            return rows
+        others = Lexicase(epsilon="auto").batch(population, by_case, derive_seed(seed, "lexicase"))
+        return np.random.default_rng(seed).permutation(np.concatenate([rows, others]))

@@ -36,9 +36,13 @@ class VaryUntilNew(Vary):
         kept, redraws = [], 0
         for attempt in range(self.redraws + 1):
             children = super().batch(run, parents, chosen, derive_seed(seed, attempt))
+            run._packed = children.genotypes, children.attributes
             phenotypes = run.express(children.genotypes)
             children = dataclasses.replace(
-                children, phenotypes=phenotypes, applications=children.applications + redraws * 2
+                children,
+                phenotypes=phenotypes,
+                applications=children.applications + redraws * 2,
+                attributes=run._attributes(children.genotypes),
             )
             new = _remember(run, phenotypes.keys) & phenotypes.valid
             if new.all() or attempt == self.redraws:

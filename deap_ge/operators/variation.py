@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..contracts import Crossover, Mutation, Offspring, Population, Run, Variation
+from ..contracts.individuals import joined_attributes
 from ..errors import InputError, require_choice, require_probability
 from ..kernels import FloatArray, IntArray, derive_seed, kernel, new_stream, uniform
 
@@ -39,22 +40,35 @@ class Vary(Variation):
         if sum(rates.values()) > 1 + 1e-9:
             raise InputError(f"a child has one operator, so these cannot sum past 1: {rates}")
 
+    def check_run(self, run: Run) -> None:
+        super().check_run(run)
+        for name, rate in self._rates().items():
+            if rate:
+                run.step(name, Crossover if name == "mate" else Mutation)
+
+    def _rates(self) -> dict[str, float]:
+        return {"mate": self.cxpb, "mutate": self.mutpb, **self.mutations}
+
     def batch(self, run: Run, parents: Population, chosen: IntArray, seed: int) -> Offspring:
-        rates = {"mate": self.cxpb, "mutate": self.mutpb, **self.mutations}
+        rates = self._rates()
         rates[COPY] = max(0.0, round(1 - sum(rates.values()), 9))
         if self.per == "child":
             rates["mate"] /= 2
         shares = np.array(list(rates.values()), np.float64)
         operators, sources, applications, counts = _plan(chosen, shares.cumsum(), seed)
 
-        batches, start = [], 0
+        batches, attributes, start = [], [], 0
         for name, count in zip(rates, counts.tolist(), strict=True):
             if count:
                 rows = sources[start : start + count, 0].copy()
                 batches.append(_apply(run, name, parents, rows, derive_seed(seed, name)))
+                attributes.append((run._attributes(batches[-1], parents, rows), count))
             start += count
         genotypes = batches[0].join(*batches[1:]) if len(batches) > 1 else batches[0]
-        children = Offspring(genotypes, sources, np.array(list(rates))[operators], applications)
+        names = np.array(list(rates))[operators]
+        children = Offspring(
+            genotypes, sources, names, applications, attributes=joined_attributes(attributes)
+        )
         if len(children) > len(chosen):  # the last crossover's second child has no place
             return children.take(np.delete(np.arange(len(children)), counts[0] - 1))
         return children

@@ -11,9 +11,9 @@ from deap import base
 
 from .. import operators
 from ..contracts import Representation, Toolbox
+from ..contracts.aliases import built_in
 from ..errors import InputError, require_at_least, require_choice
 from ..evolution import Generation, Result, evolve, register
-from ..evolution.wrapped import built_in
 
 REGISTER_OPTIONS = ("preset", "weights", "cache", "on_error")
 _COUNTS = {

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from deap_ge import RedrawCodons
 from deap_ge.contracts import Aliases, Toolbox
 from deap_ge.errors import require_at_least, require_choice, require_probability
 from deap_ge.kernels import IntArray, Matrix, below, kernel, new_stream
-from deap_ge.operators import MuPlusLambda, RedrawCodons, Tournament, Vary
+from deap_ge.operators import MuPlusLambda, Tournament, Vary
 from deap_ge.programs import ARITY, OPERATORS, Op, Programs
 
 from .cartesian_lowering import NODE_GENES, Grid, lower
@@ -79,8 +80,12 @@ class CartesianGP(FormulaGP):
         genes = checked_genes(individuals, self.codon_values, "a Cartesian genotype")
         return Matrix(genes.astype(self._gene_type))
 
+    def check_genotypes(self, genotypes: Any) -> Matrix:
+        what = "this CartesianGP's genotypes"
+        return Matrix.checked(genotypes, self.codon_values, self._gene_type, what)
+
     def express(self, genotypes: Matrix) -> Programs:
-        return lower(self._grid, genotypes.values)
+        return lower(self._grid, self.check_genotypes(genotypes).values)
 
     def aliases(self, toolbox: Toolbox, preset: str | None) -> Aliases:
         points = max(1, round(self.rate * len(self.codon_values)))

@@ -1,14 +1,24 @@
 """Crossover and point mutation of Cartesian genotypes. `RedrawCodons` is the probabilistic one."""
 
 from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
+from deap_ge import RedrawCodons
 from deap_ge.contracts import Crossover, Mutation, Population
 from deap_ge.errors import require_at_least
 from deap_ge.kernels import IntArray, Matrix, below, kernel, new_stream
 
 from .cartesian_lowering import NODE_GENES
+
+
+@runtime_checkable
+class NodeGrids(Protocol):
+    """the graphs of CartesianGP."""
+
+    @property
+    def levels_back(self) -> int | None: ...
 
 
 @dataclass(frozen=True)
@@ -18,8 +28,10 @@ class NodeCrossover(Crossover):
     Genes keep their places, so every connection stays within reach.
     """
 
+    needs = NodeGrids
+
     def batch(self, parents: Population, first: IntArray, second: IntArray, seed: int) -> Matrix:
-        children = parents.genotypes.values.take(np.concatenate((first, second)), axis=0)
+        children = self._genotypes(parents).values.take(np.concatenate((first, second)), axis=0)
         _swap_tails(children, seed)
         return Matrix(children)
 
@@ -34,11 +46,14 @@ class PointMutation(Mutation):
 
     points: int = 1
 
+    needs = RedrawCodons.needs
+
     def __post_init__(self) -> None:
+        super().__post_init__()
         require_at_least("points", self.points, 1)
 
     def batch(self, parents: Population, rows: IntArray, seed: int) -> Matrix:
-        children = parents.genotypes.values.take(rows, axis=0)
+        children = self._genotypes(parents).values.take(rows, axis=0)
         counts = self.representation.codon_values
         changeable = np.flatnonzero(counts > 1)
         _change_points(children, counts, changeable, min(int(self.points), len(changeable)), seed)

@@ -16,7 +16,7 @@ from deap_ge.programs import Op, Programs, operator_named
 from .formulas import MAX_PLACES, PAPER_CROSSOVER, PAPER_MUTATION, FormulaGP, checked_genes
 from .linear_lowering import effective_statements, lower
 from .linear_operators import StatementCrossover, StatementMutation
-from .linear_statements import STATEMENT, Machine, random_statements
+from .linear_statements import STATEMENT, Machine, all_below, random_statements
 
 _MAX_REGISTERS = 63  # the search for introns keeps a bit for each in one word
 
@@ -63,14 +63,24 @@ class LinearGP(FormulaGP):
     def pack(self, individuals: Sequence[Any]) -> Ragged:
         lengths = [len(program) for program in individuals]
         require_at_least("the number of statements", min(lengths, default=1), 1)
-        addresses = self.registers + self.inputs + len(self.constant_values)
-        counts = [len(self.machine.opcodes), self.registers, addresses, addresses]
         statements = [statement for program in individuals for statement in program]
-        genes = checked_genes(statements, np.array(counts), "a statement")
+        genes = checked_genes(statements, self._field_values, "a statement")
         return Ragged(genes.view(STATEMENT).ravel(), np.cumsum([0, *lengths], dtype=np.int64))
 
+    def check_genotypes(self, genotypes: Any) -> Ragged:
+        programs = Ragged.checked(genotypes, STATEMENT, "LinearGP's genotypes")
+        require_at_least("the number of statements", programs.lengths.min(initial=1), 1)
+        if not all_below(programs.values, self._field_values):
+            checked_genes(programs.values.tolist(), self._field_values, "a statement")
+        return programs
+
+    @cached_property
+    def _field_values(self) -> IntArray:
+        addresses = self.registers + self.inputs + len(self.constant_values)
+        return np.array([len(self.machine.opcodes), self.registers, addresses, addresses])
+
     def express(self, genotypes: Ragged) -> Programs:
-        return lower(self.machine, genotypes)
+        return lower(self.machine, self.check_genotypes(genotypes))
 
     def aliases(self, toolbox: Toolbox, preset: str | None) -> Aliases:
         aliases: Aliases = {"mate": StatementCrossover(self), "mutate": StatementMutation(self)}

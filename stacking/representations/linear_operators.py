@@ -1,7 +1,7 @@
 """Crossover and mutation of register programs, after Brameier and Banzhaf."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,19 +11,28 @@ from deap_ge.errors import require_probability
 from deap_ge.kernels import IntArray, Ragged, below, kernel, new_stream, uniform
 
 from .formulas import GENE
-from .linear_statements import random_statements
-from .splicing import Spans, partners, splice, whole_rows
+from .linear_statements import Machine, random_statements
+
+
+@runtime_checkable
+class RegisterPrograms(Protocol):
+    """the register programs of LinearGP."""
+
+    @property
+    def machine(self) -> Machine: ...
 
 
 @dataclass(frozen=True)
 class StatementCrossover(Crossover):
     """Two-point crossover: two programs swap a run of statements each, of any lengths."""
 
+    needs = RegisterPrograms
+
     def batch(self, parents: Population, first: IntArray, second: IntArray, seed: int) -> Ragged:
-        programs, longest = parents.genotypes, self.representation.max_length
-        rows = whole_rows(programs, np.concatenate((first, second)))
-        cuts = _segments(rows, seed)
-        return splice(programs, rows, cuts, programs, partners(cuts), longest)
+        programs: Ragged = self._genotypes(parents)
+        rows = np.concatenate((first, second))
+        cuts = _segments(programs.spans(rows), seed)
+        return programs.swap(rows, cuts, self.representation.max_length)
 
 
 @dataclass(frozen=True)
@@ -38,18 +47,22 @@ class StatementMutation(Mutation):
     insert: float = 0.25
     delete: float = 0.25
 
+    needs = RegisterPrograms
+
     def __post_init__(self) -> None:
+        super().__post_init__()
         require_probability("insert", self.insert)
         require_probability("delete", self.delete)
         require_probability("insert + delete", self.insert + self.delete)
 
     def batch(self, parents: Population, rows: IntArray, seed: int) -> Ragged:
-        programs, hosts = parents.genotypes, whole_rows(parents.genotypes, rows)
+        programs: Ragged = self._genotypes(parents)
+        hosts = programs.spans(rows)
         new = random_statements(self.representation.machine, len(rows), seed ^ 1)
         rates = float(self.insert), float(self.delete)
         cuts, grafts = _plan_edits(_fields(programs.values), hosts, _fields(new), *rates, seed)
         donors = Ragged(new, np.arange(len(new) + 1))
-        return splice(programs, hosts, cuts, donors, grafts, self.representation.max_length)
+        return programs.splice(rows, cuts, donors, grafts, self.representation.max_length)
 
 
 def _fields(statements: NDArray[Any]) -> NDArray[Any]:
@@ -58,7 +71,7 @@ def _fields(statements: NDArray[Any]) -> NDArray[Any]:
 
 
 @kernel
-def _segments(rows: Spans, seed: int) -> Spans:
+def _segments(rows: IntArray, seed: int) -> IntArray:
     """For each row, the statements between two random ones, both included."""
     stream = new_stream(seed)
     segments = np.empty((len(rows), 2), np.int64)
@@ -72,8 +85,8 @@ def _segments(rows: Spans, seed: int) -> Spans:
 
 @kernel
 def _plan_edits(
-    old: IntArray, rows: Spans, new: IntArray, insert: float, delete: float, seed: int
-) -> tuple[Spans, Spans]:
+    old: IntArray, rows: IntArray, new: IntArray, insert: float, delete: float, seed: int
+) -> tuple[IntArray, IntArray]:
     """The cut and the graft of each mutation. For a change, `new` takes over the old fields."""
     stream = new_stream(seed)
     cuts, grafts = np.empty((len(rows), 2), np.int64), np.empty((len(rows), 2), np.int64)

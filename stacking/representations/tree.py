@@ -11,7 +11,7 @@ from deap_ge.contracts import Aliases, Toolbox
 from deap_ge.errors import InputError, require_at_least
 from deap_ge.kernels import IntArray, Ragged, Stream, below, helper, kernel, new_stream, uniform
 from deap_ge.operators import Generational, Tournament, Vary
-from deap_ge.programs import ARITY, INSTRUCTION, Op, Programs, emit, lower_prefix
+from deap_ge.programs import ARITY, INSTRUCTION, OPERATORS, Op, Programs, emit, lower_prefix
 
 from .formulas import PAPER_CROSSOVER, PAPER_MUTATION, FormulaGP
 from .tree_nodes import TreeIndividual, primitive_set, to_node, to_record
@@ -84,6 +84,16 @@ class TreeGP(FormulaGP):
             raise InputError(f"these nodes are not one whole tree: {names!r:.200}")
         return trees
 
+    def check_genotypes(self, genotypes: Any) -> Ragged:
+        trees = Ragged.checked(genotypes, INSTRUCTION, "TreeGP's genotypes")
+        ops, columns = trees.values["op"], trees.values["a"]
+        known = np.isin(ops, [Op.INPUT, Op.CONSTANT, *OPERATORS])
+        if not (known.all() and self.express(trees).valid.all()):
+            raise InputError("each of TreeGP's genotypes must be one whole tree, in prefix order")
+        if ((columns < 0) | (columns >= np.where(ops == Op.INPUT, self.inputs, 1))).any():
+            raise InputError(f"a tree may read only the inputs x0 to x{self.inputs - 1}")
+        return trees
+
     def unpack(self, genotypes: Ragged, row: int) -> list[Any]:
         return [to_node(record, self.constants) for record in genotypes[row].tolist()]
 
@@ -91,6 +101,7 @@ class TreeGP(FormulaGP):
         individual[0:] = genes  # a PrimitiveTree refuses a slice with no start
 
     def express(self, genotypes: Ragged) -> Programs:
+        genotypes = Ragged.checked(genotypes, INSTRUCTION, "TreeGP's genotypes")
         # Each node is a token of its own, and the nodes are the table of their meanings.
         tokens = np.arange(len(genotypes.values), dtype=np.int32)
         return lower_prefix(Ragged(tokens, genotypes.offsets), genotypes.values)

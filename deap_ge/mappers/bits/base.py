@@ -9,6 +9,7 @@ import numpy as np
 from ...contracts import Aliases, BitIndividual
 from ...errors import InputError, require_at_least
 from ...kernels import ByteArray, Matrix, kernel
+from ...kernels.batches import describe
 from ..base import Mapper
 from .operators import FlipBits, SegmentCrossover
 
@@ -43,11 +44,16 @@ class BitMapper(Mapper):
         bits = np.ndarray((len(rows), self.bits), np.uint8, bytearray().join(rows))
         return Matrix(bits if _only_bits(bits) else _as_bits(bits))
 
+    def check_genotypes(self, genotypes: Any) -> Matrix:
+        if not isinstance(genotypes, Matrix) or np.ndim(genotypes.values) != 2:
+            raise InputError(f"genotypes of bits must be a Matrix, not {describe(genotypes)}")
+        bits = np.asarray(genotypes.values)
+        self._check_length(bits.shape[1])
+        is_plain = bits.dtype == np.uint8 and bits.flags.carray and _only_bits(bits)
+        return genotypes if is_plain and bits is genotypes.values else Matrix(_as_bits(bits))
+
     def unpack(self, genotypes: Matrix, row: int) -> bytes:
         return genotypes.values[row].tobytes()  # type: ignore[no-any-return]
-
-    def overwrite(self, individual: Any, genes: bytes) -> None:
-        individual[:] = list(genes) if isinstance(individual, np.ndarray) else genes
 
     def operators(self, preset: str | None) -> Aliases:
         return {"mate": SegmentCrossover(self), "mutate": FlipBits(self)}
@@ -72,6 +78,8 @@ def _as_bytes(genotype: Any) -> bytes:
 
 
 def _as_bits(values: np.typing.NDArray[Any]) -> ByteArray:
+    if values.dtype.names:
+        raise InputError("a genotype of bits holds only 0 and 1, not records")
     if values.dtype != np.uint8 or values.max(initial=0) > 1:
         stray = values[(values != 0) & (values != 1)]
         if stray.size:

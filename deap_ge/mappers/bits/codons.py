@@ -2,34 +2,18 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 import numpy as np
 
+from ...contracts.overriding import is_ours
 from ...errors import require_at_least
 from ...grammar import Derivations
 from ...kernels import IntArray, Matrix, Ragged
+from ..choices import leftmost_choices, paired_choices
+from ..reading import MAX_WRAPS, Reading
+from ..rows import place_of_each, row_of_each
 from .base import BitMapper
-
-MAX_WRAPS = 1_000_000
-NO_DEPTH_LIMIT = 2**31 - 1
-
-
-class Reading(NamedTuple):
-    """How a kernel reads codons, and when it gives up.
-
-    Attributes:
-        wraps: The codons can be read this many times after the first.
-        max_depth: The root has depth 1, and no node, terminals included, may lie deeper.
-        lazy: Whether a rule with one option takes no codon for it, though one must be left.
-        split_pairs: Whether πGE pairs an odd last codon with the first, or leaves it unused.
-    """
-
-    wraps: int
-    max_nodes: int
-    max_depth: int = NO_DEPTH_LIMIT
-    lazy: bool = False
-    split_pairs: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,7 +45,7 @@ class BitCodonMapper(BitMapper):
         return Ragged(values, np.arange(rows + 1) * count)
 
     def express(self, genotypes: Matrix) -> Derivations:
-        return Derivations(self.grammar, self._derive(genotypes)[0])
+        return Derivations(self.grammar, self._derive(genotypes)[0], check=not is_ours(type(self)))
 
     def usage(self, genotypes: Matrix) -> IntArray:
         reads = self._derive(genotypes)[1]
@@ -70,6 +54,16 @@ class BitCodonMapper(BitMapper):
         unused = self.bits - count * self.codon_bits
         return np.pad(times.repeat(self.codon_bits, axis=1), ((0, 0), (0, unused)))
 
+    def inverse(self, trees: Ragged, seed: int) -> Matrix:
+        choose = paired_choices if self.codons_a_step == 2 else leftmost_choices
+        codons = choose(self.grammar.tables, trees).codons(2**self.codon_bits, seed)
+        rows, places, bit = row_of_each(codons), place_of_each(codons), np.arange(self.codon_bits)
+        room = places < self.bits // self.codon_bits
+        genotypes = self.random(len(trees), seed)
+        columns = places[room, None] * self.codon_bits + bit
+        genotypes.values[rows[room, None], columns] = codons.values[room, None] >> bit & 1
+        return genotypes
+
     def _derive(self, genotypes: Matrix) -> tuple[Ragged, IntArray]:
         reading = Reading(int(self.wraps), self.node_cap(self.bits))
-        return self.derive(self.codons(genotypes), reading)
+        return self.derive(self.codons(self.check_genotypes(genotypes)), reading)

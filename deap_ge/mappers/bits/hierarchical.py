@@ -4,18 +4,18 @@ import heapq
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from ...contracts import Aliases
-from ...errors import require_choice
+from ...errors import InputError, require_choice
 from ...grammar import Derivations, Grammar
 from ...kernels import IntArray, Matrix, Ragged
 from .base import BitMapper
+from .scheme import EXPERIMENTS, PRINTED, RELEASED, Scheme, ShortSlices
 from .short_slices import NO_TABLE, tabulate
 from .slice_operators import SliceCrossover, SliceMutation
-from .slicing import EXPERIMENTS, PRINTED, RELEASED, Scheme, ShortSlices, derive_all, find_slices
+from .slicing import derive_all, find_slices
 
 VARIANTS = {"released": RELEASED, "experiments": EXPERIMENTS, "printed": PRINTED}
 
@@ -41,7 +41,14 @@ class HGE(BitMapper):
     def scheme(self) -> Scheme:
         """All that the kernel needs to know."""
         tables, variant = self.grammar.tables, self._variant()
-        weights = np.array([*self.weights(), 0.0])[np.maximum(tables.symbols, -1)]
+        weights = np.array([*self.weights(), 0.0], float)
+        if (
+            len(weights) != len(self.grammar.rules) + 1
+            or not (weights >= 0).all()
+            or np.isinf(weights.sum())
+        ):
+            raise InputError("weights() must give each rule a finite number from 0 up")
+        weights = weights[np.maximum(tables.symbols, -1)]
         totals = [sum(option.tolist()) for option in np.split(weights, tables.first_symbol[1:-1])]
         shares = weights / np.repeat(
             [total or 1.0 for total in totals], np.diff(tables.first_symbol)
@@ -61,16 +68,13 @@ class HGE(BitMapper):
     def _short_slices(self) -> ShortSlices:
         return tabulate(self.scheme, self.bits)
 
-    def __getstate__(self) -> dict[str, Any]:
-        # A mapper travels with every task that a worker is sent, and the table is large.
-        return {name: value for name, value in vars(self).items() if name != "_short_slices"}
-
     def express(self, genotypes: Matrix) -> Derivations:
+        genotypes = self.check_genotypes(genotypes)
         short = self._short_slices if len(genotypes) >= _WORTH_A_TABLE else NO_TABLE
         roots = np.zeros((len(genotypes), 2), np.int32)
         roots[:, 1] = self.bits
         nodes = derive_all(self.scheme, short, genotypes.values, roots, self.node_cap(self.bits))
-        return Derivations(self.grammar, Ragged(*nodes))
+        return Derivations(self.grammar, Ragged(*nodes), check=False)
 
     def operators(self, preset: str | None) -> Aliases:
         if preset == "paper":
@@ -79,6 +83,8 @@ class HGE(BitMapper):
 
     def slices(self, phenotypes: Derivations) -> IntArray:
         """The first bit and the length of the slice of each of `phenotypes.nodes.values`."""
+        if phenotypes.grammar is not self.grammar and phenotypes.grammar != self.grammar:
+            raise InputError("these phenotypes are of another grammar than the mapper's")
         return find_slices(
             self.scheme, phenotypes.nodes.values, phenotypes.nodes.offsets, self.bits
         )

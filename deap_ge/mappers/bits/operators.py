@@ -1,35 +1,59 @@
 """The WHGE paper's operators on bits."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from ...contracts import Crossover, Mutation, Population
-from ...errors import require_probability
+from ...contracts import BitIndividual, Crossover, Mutation, Population, Representation
+from ...contracts.overriding import is_ours
+from ...contracts.steps import Operator
+from ...errors import InputError, require_probability
 from ...kernels import ByteArray, IntArray, Matrix, below, gap, kernel, new_stream
 
 
 @dataclass(frozen=True)
-class SegmentCrossover(Crossover):
+class _OnBits(Operator):
+    """Reads nothing of its representation, so it serves any whose genotypes are bits."""
+
+    def _require_suitable(self, representation: Any) -> None:
+        if not _has_bits(representation):
+            name, given = type(self).__name__, type(representation).__name__
+            raise InputError(f"{name} needs genotypes of bits, as GE and WHGE have, not {given}")
+
+
+def _has_bits(representation: Any) -> bool:
+    if not isinstance(representation, Representation):
+        return False
+    if representation.individual_type is BitIndividual or is_ours(type(representation)):
+        return representation.individual_type is BitIndividual
+    drawn = representation.random(16, 0)
+    is_whole = isinstance(drawn, Matrix) and drawn.values.dtype.kind in "biu"
+    return is_whole and drawn.values.ndim == 2 and bool(np.isin(drawn.values, (0, 1)).all())
+
+
+@dataclass(frozen=True)
+class SegmentCrossover(_OnBits, Crossover):
     """Swap two segments of one length, each at an offset of its own ("two-points same")."""
 
     def batch(self, parents: Population, first: IntArray, second: IntArray, seed: int) -> Matrix:
-        children = parents.genotypes.values.take(np.concatenate((first, second)), axis=0)
+        children = self._genotypes(parents).values.take(np.concatenate((first, second)), axis=0)
         _swap_segments(children, seed)
         return Matrix(children)
 
 
 @dataclass(frozen=True)
-class FlipBits(Mutation):
+class FlipBits(_OnBits, Mutation):
     """Flip each bit with probability `indpb`."""
 
     indpb: float = 0.01
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         require_probability("indpb", self.indpb)
 
     def batch(self, parents: Population, rows: IntArray, seed: int) -> Matrix:
-        children = parents.genotypes.values.take(rows, axis=0)
+        children = self._genotypes(parents).values.take(rows, axis=0)
         _flip(children.reshape(-1), float(self.indpb), seed)
         return Matrix(children)
 

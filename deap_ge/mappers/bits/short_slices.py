@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from .slicing import EXPERIMENTS, SUBTREE_NODES, Scheme, ShortSlices, derive_all
+from .scheme import EXPERIMENTS, SUBTREE_NODES, Scheme, ShortSlices
+from .slicing import derive_all
 
 NO_TABLE = ShortSlices(-1, 1, np.zeros(1, np.int32), np.zeros(0, np.int32))
 

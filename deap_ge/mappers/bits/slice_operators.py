@@ -1,12 +1,12 @@
 """Operators for HGE and WHGE that change one subtree's slice, and try to keep the rest."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
 from ...contracts import Crossover, Mutation, Population
-from ...errors import InputError, require_at_least, require_probability
+from ...errors import require_at_least, require_probability
 from ...grammar import Derivations
 from ...kernels import (
     ByteArray,
@@ -19,9 +19,18 @@ from ...kernels import (
     new_stream,
     uniform,
 )
-from .slicing import Ones, Scheme, choose, count_ones, new_ones
+from .ones import Ones, count_ones, new_ones
+from .scheme import Scheme
+from .slicing import choose
 
 _ANY = -1
+
+
+@runtime_checkable
+class Sliced(Protocol):
+    """HGE or WHGE, whose nodes own slices."""
+
+    def slices(self, phenotypes: Derivations) -> IntArray: ...
 
 
 class _Trees(NamedTuple):
@@ -46,8 +55,11 @@ class SliceMutation(Mutation):
     shuffle: float = 0.5
     tries: int = 8
 
+    needs = Sliced
+
     def __post_init__(self) -> None:
-        _check(self)
+        super().__post_init__()
+        require_at_least("tries", self.tries, 1)
         require_probability("shuffle", self.shuffle)
 
     def batch(self, parents: Population, rows: IntArray, seed: int) -> Matrix:
@@ -69,8 +81,11 @@ class SliceCrossover(Crossover):
 
     tries: int = 4
 
+    needs = Sliced
+
     def __post_init__(self) -> None:
-        _check(self)
+        super().__post_init__()
+        require_at_least("tries", self.tries, 1)
 
     def batch(self, parents: Population, first: IntArray, second: IntArray, seed: int) -> Matrix:
         bits, trees = _take_apart(self, parents, np.concatenate((first, second)))
@@ -79,18 +94,13 @@ class SliceCrossover(Crossover):
         return Matrix(children)
 
 
-def _check(step: SliceMutation | SliceCrossover) -> None:
-    require_at_least("tries", step.tries, 1)
-    if not hasattr(step.representation, "slices"):
-        raise InputError(f"{type(step).__name__} needs HGE or WHGE, whose nodes own slices")
-
-
 def _take_apart(
     step: SliceMutation | SliceCrossover, parents: Population, rows: IntArray
 ) -> tuple[ByteArray, _Trees]:
-    mapper, genotypes = step.representation, parents.genotypes.take(rows)
+    mapper, genotypes = step.representation, step._genotypes(parents).take(rows)
     known = parents.phenotypes  # anything, if the toolbox has another `express`
-    trees = known.take(rows) if isinstance(known, Derivations) else mapper.express(genotypes)
+    is_known = isinstance(known, Derivations) and known.grammar is mapper.grammar
+    trees: Any = known.take(rows) if is_known else mapper.express(genotypes)
     options = trees.nodes.values
     rules = np.where(
         options < 0, np.int32(-1), mapper.grammar.tables.option_rule.take(options, mode="clip")
@@ -102,7 +112,7 @@ def _take_apart(
 def _mutate(
     scheme: Scheme, trees: _Trees, bits: ByteArray, shuffle: float, tries: int, seed: int
 ) -> None:
-    stream, ones = new_stream(seed), new_ones(scheme, bits.shape[1])
+    stream, ones = new_stream(seed), new_ones(bits.shape[1], len(scheme.shares))
     original = np.empty(bits.shape[1], np.uint8)
     for row in range(len(bits)):
         node = _pick(trees, row, _ANY, _ANY, stream)
@@ -127,7 +137,7 @@ def _cross(
     scheme: Scheme, trees: _Trees, bits: ByteArray, children: ByteArray, tries: int, seed: int
 ) -> None:
     """Each row of the first half is the donor for its match in the second, and the reverse."""
-    stream, ones = new_stream(seed), new_ones(scheme, bits.shape[1])
+    stream, ones = new_stream(seed), new_ones(bits.shape[1], len(scheme.shares))
     for row in range(len(bits)):
         partner = (row + len(bits) // 2) % len(bits)
         for tried in range(1, tries + 1):
@@ -193,7 +203,7 @@ def _keeps_ancestors(
     for other in range(trees.offsets[row], node):
         start, length = _slice_of(trees, other)
         if start + length > inside and trees.rules[other] >= 0:  # earlier nodes lie left or above
-            option = choose(scheme, ones, len(bits), trees.rules[other], start, length)
+            option = choose(scheme, ones, trees.rules[other], start, length)
             if option != trees.options[other]:
                 return False
     return True

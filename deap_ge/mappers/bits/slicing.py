@@ -1,77 +1,115 @@
-"""The kernel of HGE and WHGE: choose an option by a slice, then share the slice out."""
-
-from typing import NamedTuple
+"""HGE and WHGE as the paper tells them: choose an option by a slice, then share the slice out."""
 
 import numpy as np
 
-from ...kernels import ByteArray, FloatArray, IntArray, KeyArray, grown, helper, kernel, natural
-from ...kernels.arrays import copy_items
+from ...kernels import ByteArray, IntArray, grown, helper, kernel, natural
+from .ones import Ones, count_ones, densest_part, new_ones, ones_in_genotype, ones_in_slice
+from .scheme import (
+    EXPERIMENTS,
+    PRINTED,
+    SUBTREE_NODES,
+    Scheme,
+    ShortSlices,
+    copy_subtree,
+    options_of,
+    page_for,
+    shortest_option,
+    symbols_of,
+)
 
-RELEASED, EXPERIMENTS, PRINTED = 0, 1, 2
 
-# Every subtree in `ShortSlices` is copied as if it had this many nodes, which needs no branch.
-SUBTREE_NODES = 32
+@helper
+def choose(scheme: Scheme, ones: Ones, rule: int, start: int, length: int) -> int:
+    """The option whose part of the slice has the greatest share of ones.
 
-# The columns of the stack of nodes that are still to be visited.
-_SYMBOL, _START, _LENGTH = 0, 1, 2
-
-
-class Scheme(NamedTuple):
-    """A grammar's `Tables`, with what a hierarchical mapping adds.
-
-    Attributes:
-        shares: Each of `symbols`' part of its option's weight.
-        first_shortest: Where each rule's entries in `shortest` start.
-        shortest: The options that a slice too short to cut chooses among.
+    A slice with fewer bits than there are options takes one that ends soonest.
     """
-
-    first_option: IntArray
-    first_symbol: IntArray
-    symbols: IntArray
-    shares: FloatArray
-    first_shortest: IntArray
-    shortest: IntArray
-    variant: int
+    first, n_options = options_of(scheme, rule)
+    can_be_cut = length >= n_options
+    tie = _tie_breaker(scheme.variant, ones, start, length, can_be_cut)
+    if can_be_cut:
+        return first + densest_part(ones, start, length, n_options, tie)
+    return shortest_option(scheme, rule, tie)
 
 
-class ShortSlices(NamedTuple):
-    """The subtree of every rule on every slice of up to `longest` bits, which is at most 8.
+@helper
+def _tie_breaker(variant: int, ones: Ones, start: int, length: int, can_be_cut: bool) -> int:
+    """The number that picks among tied candidates: where the three variants differ most."""
+    if variant == PRINTED:
+        return length if length else ones.bits
+    if variant == EXPERIMENTS:
+        return ones_in_genotype(ones) if can_be_cut else 0
+    return ones_in_slice(ones, start, length) if length else ones_in_genotype(ones)
 
-    Attributes:
-        period: The rest of the genotype bears on a subtree only through its number of ones,
-            modulo this.
-        offsets: Where each subtree starts in `nodes`, by that remainder, then the rule, then the
-            slice's bits as a number with a leading 1. One of over `SUBTREE_NODES` is left empty.
+
+@helper
+def share(scheme: Scheme, option: int, start: int, length: int, pending: IntArray, top: int) -> int:
+    """Give each of an option's symbols a part of the slice, in proportion to its weight.
+
+    They are pushed with the first on top. Gives the stack's new height.
     """
-
-    longest: int
-    period: int
-    offsets: IntArray
-    nodes: IntArray
-
-
-class Ones(NamedTuple):
-    """A genotype's running count of ones, split so that it takes one step for eight bits.
-
-    Attributes:
-        words: `within_word`, eight bytes at a time.
-        packed: The bits themselves, eight to a byte.
-        candidates: Room for the parts of a slice that tie.
-    """
-
-    before_word: IntArray
-    within_word: ByteArray
-    words: KeyArray
-    packed: ByteArray
-    candidates: IntArray
+    first, n_symbols = symbols_of(scheme, option)
+    as_printed = scheme.variant == PRINTED
+    to_share = length if n_symbols <= length or as_printed else 0
+    claimed = 0
+    for child in range(n_symbols):
+        claimed += int(scheme.shares[first + child] * to_share)
+    scale = to_share // claimed if 0 < 2 * claimed <= to_share and not as_printed else 1
+    rounds, extra = _deal(to_share - scale * claimed, n_symbols)
+    for child in range(n_symbols):
+        size = int(scheme.shares[first + child] * to_share) * scale + rounds + (child < extra)
+        place = top + n_symbols - 1 - child
+        _put(pending, place, scheme.symbols[first + child], start, _never_all(size, length))
+        start += size
+    return top + n_symbols
 
 
-@kernel
-def new_ones(scheme: Scheme, bits: int) -> Ones:
-    """Room for `count_ones` to fill, for any genotype of this length."""
-    words, candidates = np.zeros(bits // 8 + 1, np.uint64), np.empty(len(scheme.shares), np.int32)
-    before_word, packed = np.empty(len(words), np.int32), np.zeros(len(words) + 1, np.uint8)
-    return Ones(before_word, words.view(np.uint8), words, packed, candidates)
+@helper
+def _deal(bits: int, children: int) -> tuple[int, int]:
+    """Deal bits out in turn. Gives what every child gets, and how many get one more."""
+    return (0, bits) if bits < children else divmod(bits, children)
+
+
+@helper
+def _never_all(size: int, length: int) -> int:
+    """A child never keeps its parent's whole slice. This ends every recursion."""
+    return min(size, max(length - 1, 0))
+
+
+@helper
+def _derive(
+    scheme: Scheme,
+    short: ShortSlices,
+    ones: Ones,
+    root: IntArray,
+    pending: IntArray,
+    nodes: IntArray,
+) -> int:
+    """Write one tree's nodes, leftmost first. Gives their number, or 0 if there are too many."""
+    page, max_nodes = page_for(scheme, short, ones), len(pending)
+    symbol, start, length, top, size = root[0], 0, root[1], 0, 0
+    while size < max_nodes:
+        if symbol < 0:
+            nodes[natural(size)], finished = symbol, 1
+        else:
+            finished = copy_subtree(short, page + symbol, ones, start, length, nodes, size)
+        if finished:
+            size += finished
+            if top == 0:
+                return size if size <= max_nodes else 0
+        else:
+            option = nodes[natural(size)] = choose(scheme, ones, symbol, start, length)
+            size += 1
+            first, n_symbols = symbols_of(scheme, option)
+            if n_symbols == 1:  # what `share` would give, without the trip through the stack
+                symbol, length = scheme.symbols[first], _never_all(length, length)
+                continue
+            if size + top + n_symbols > max_nodes:
+                break
+            top = share(scheme, option, start, length, pending, top)
+        top -= 1
+        symbol, start, length = _get(pending, top)
+    return 0
 
 
 @kernel
@@ -85,14 +123,13 @@ def derive_all(
     rows, length = bits.shape
     room = max_nodes + SUBTREE_NODES
     nodes, offsets = np.empty(room + min(room, 512) * rows, np.int32), np.zeros(rows + 1, np.int64)
-    pending, ones = np.empty((max_nodes, 3), np.int32), new_ones(scheme, length)
+    pending, ones = np.empty((max_nodes, 3), np.int32), new_ones(length, len(scheme.shares))
     for row in range(rows):
         end = offsets[row]
         if end + room > len(nodes):
             nodes = grown(nodes, end + room)
         count_ones(bits[row], ones)
-        size = _derive(scheme, short, ones, length, roots[row], pending, nodes[end:])
-        offsets[row + 1] = end + size
+        offsets[row + 1] = end + _derive(scheme, short, ones, roots[row], pending, nodes[end:])
     return nodes[: offsets[-1]], offsets
 
 
@@ -101,154 +138,23 @@ def find_slices(scheme: Scheme, nodes: IntArray, offsets: IntArray, bits: int) -
     """The start and length of each node's slice. They follow from the tree alone."""
     slices, pending = np.empty((len(nodes), 2), np.int32), np.empty((len(nodes) + 1, 3), np.int32)
     for row in range(len(offsets) - 1):
-        pending[0, _START], pending[0, _LENGTH], top = 0, bits, 1
+        top = 1
+        _put(pending, 0, 0, 0, bits)
         for i in range(offsets[row], offsets[row + 1]):
             top -= 1
-            slices[i, 0], slices[i, 1] = pending[top, _START], pending[top, _LENGTH]
+            _, slices[i, 0], slices[i, 1] = _get(pending, top)
             if nodes[i] >= 0:
-                top = _share(scheme, nodes[i], slices[i, 0], slices[i, 1], pending, top)
+                top = share(scheme, nodes[i], slices[i, 0], slices[i, 1], pending, top)
     return slices
 
 
 @helper
-def count_ones(bits: ByteArray, ones: Ones) -> None:
-    """Fill `ones` for one genotype."""
-    words = ones.words
-    words[-1] = 0
-    for i in range(len(bits)):
-        ones.within_word[i] = bits[i]
-    # Kept apart, all of these loops but the last are vectorised.
-    for i in range(len(words)):
-        ones.packed[i] = words[i] * np.uint64(0x0102040810204080) >> np.uint64(56)
-    for i in range(len(words)):
-        running = words[i] * np.uint64(0x0101010101010101)  # byte j is the sum of bytes 0 to j
-        ones.before_word[i], words[i] = running >> np.uint64(56), running << np.uint64(8)
-    total = 0
-    for i in range(len(words)):
-        total, ones.before_word[i] = total + ones.before_word[i], total
+def _put(pending: IntArray, place: int, symbol: int, start: int, length: int) -> None:
+    row = natural(place)
+    pending[row, 0], pending[row, 1], pending[row, 2] = symbol, start, length
 
 
 @helper
-def _ones_before(ones: Ones, position: int) -> int:
-    place = natural(position)
-    return natural(ones.before_word[place >> 3]) + natural(ones.within_word[place])
-
-
-@helper
-def _derive(
-    scheme: Scheme,
-    short: ShortSlices,
-    ones: Ones,
-    bits: int,
-    root: IntArray,
-    pending: IntArray,
-    nodes: IntArray,
-) -> int:
-    """Write one tree's nodes. Gives their number, or 0 if there are too many."""
-    page = _remainder(_ones_before(ones, bits), short.period) * (len(scheme.first_option) - 1)
-    symbol, start, length, top, size = root[0], 0, root[1], 0, 0
-    while size < len(pending):
-        if symbol < 0:
-            nodes[natural(size)], done = symbol, 1
-        elif length <= short.longest:
-            done = _look_up(short, page + symbol, ones, start, length, nodes, size)
-        else:
-            done = 0
-        if done:
-            size += done
-            if top == 0:
-                return size if size <= len(pending) else 0
-        else:
-            option = nodes[natural(size)] = choose(scheme, ones, bits, symbol, start, length)
-            size += 1
-            first = natural(scheme.first_symbol[option])
-            arity = scheme.first_symbol[option + 1] - first
-            if arity == 1:  # what `_share` would push, without the trip through the stack
-                symbol, length = scheme.symbols[first], max(length - 1, 0)
-                continue
-            if size + top + arity > len(pending):
-                break
-            top = _share(scheme, option, start, length, pending, top)
-        top = natural(top - 1)
-        symbol, start, length = pending[top, _SYMBOL], pending[top, _START], pending[top, _LENGTH]
-    return 0
-
-
-@helper
-def _look_up(
-    short: ShortSlices, table: int, ones: Ones, start: int, length: int, nodes: IntArray, at: int
-) -> int:
-    """Write a short slice's subtree. Gives its number of nodes, or 0 if it is not listed."""
-    byte, leading = natural(start) >> 3, 1 << length
-    window = (natural(ones.packed[byte]) | natural(ones.packed[byte + 1]) << 8) >> (start & 7)
-    entry = natural(table << short.longest + 1 | leading | window & leading - 1)
-    first = natural(short.offsets[entry])
-    copy_items(short.nodes, first, nodes, at, SUBTREE_NODES)
-    return natural(short.offsets[entry + 1] - first)
-
-
-@helper
-def choose(scheme: Scheme, ones: Ones, bits: int, rule: int, start: int, length: int) -> int:
-    """The option whose part of the slice has the greatest share of ones, or else a shortest."""
-    rule, start, length = natural(rule), natural(start), natural(length)
-    first = natural(scheme.first_option[rule])
-    n_options = natural(scheme.first_option[rule + 1] - first)
-    tie = _tie_breaker(scheme.variant, ones, bits, start, length, length >= n_options)
-    if length < n_options:
-        first, stop = natural(scheme.first_shortest[rule]), scheme.first_shortest[rule + 1]
-        return natural(scheme.shortest[first + _remainder(tie, stop - first)])
-
-    size, longer = natural(np.uint32(length) // np.uint32(n_options)), _remainder(length, n_options)
-    part, position, before = 0, start, _ones_before(ones, start)
-    best, count = -1, 0
-    while position < start + length:
-        position += size + (part < longer)
-        after = _ones_before(ones, position)
-        density = (after - before) * (size + (part >= longer))  # times size × (size + 1)
-        count = natural(count * (density <= best))
-        best, before = max(best, density), after
-        ones.candidates[count] = part
-        count += density == best
-        part += 1
-    return first + natural(ones.candidates[_remainder(tie, count)])
-
-
-@helper
-def _tie_breaker(variant: int, ones: Ones, bits: int, start: int, length: int, cut: bool) -> int:
-    """The number that picks among tied candidates: where the three variants differ most."""
-    if variant == PRINTED:
-        return length if length else bits
-    if variant == EXPERIMENTS:
-        return _ones_before(ones, bits) if cut else 0
-    if length == 0:
-        return _ones_before(ones, bits)
-    return _ones_before(ones, start + length) - _ones_before(ones, start)
-
-
-@helper
-def _remainder(number: int, divisor: int) -> int:
-    return natural(np.uint32(number) % np.uint32(divisor))
-
-
-@helper
-def _share(
-    scheme: Scheme, option: int, start: int, length: int, pending: IntArray, top: int
-) -> int:
-    """Push the option's symbols with their slices, the first on top. Gives the stack's height."""
-    first = natural(scheme.first_symbol[option])
-    arity = natural(scheme.first_symbol[option + 1] - first)
-    shared = 0 if arity > length and scheme.variant != PRINTED else length
-    total = 0
-    for child in range(arity):
-        total += int(scheme.shares[first + child] * shared)
-    times = shared // total if 0 < 2 * total <= shared and scheme.variant != PRINTED else 1
-    left = shared - times * total
-    rounds, left = (0, left) if left < arity else divmod(left, arity)
-    for child in range(arity):
-        size = int(scheme.shares[first + child] * shared) * times + rounds + (child < left)
-        place = natural(top + arity - 1 - child)
-        pending[place, _SYMBOL], pending[place, _START] = scheme.symbols[first + child], start
-        # A child never keeps the whole slice: this ends every recursion.
-        pending[place, _LENGTH] = min(size, max(length - 1, 0))
-        start += size
-    return top + arity
+def _get(pending: IntArray, place: int) -> tuple[int, int, int]:
+    row = natural(place)
+    return pending[row, 0], pending[row, 1], pending[row, 2]

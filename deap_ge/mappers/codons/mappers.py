@@ -8,15 +8,16 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from ...contracts import Aliases
+from ...contracts.overriding import is_ours
 from ...errors import InputError, require_at_least, require_choice
 from ...grammar import Derivations
 from ...kernels import IntArray, Ragged
-from ...kernels.splicing import end_to_end, thirds
-from ..bits.codons import MAX_WRAPS, NO_DEPTH_LIMIT, Reading
-from ..bits.ge import derive_leftmost
-from ..bits.pige import derive_anywhere
-from ..choices import Choices, inverse, leftmost_choices, paired_choices
+from ..anywhere import derive_anywhere
+from ..choices import Choices, leftmost_choices, paired_choices
 from ..integer_lists import MAX_CODON, IntegerMapper
+from ..leftmost import derive_leftmost
+from ..reading import MAX_WRAPS, NO_DEPTH_LIMIT, Reading
+from ..rows import end_to_end, place_of_each
 from .operators import IntegerMutation, OnePointCrossover
 
 MAX_LENGTH = 10_000_000
@@ -95,7 +96,15 @@ class CodonMapper(IntegerMapper):
         return Ragged(rng.integers(self.codon_size, size=offsets[-1], dtype=np.int32), offsets)
 
     def express(self, genotypes: Ragged) -> Derivations:
-        return Derivations(self.grammar, self.derive(genotypes)[0])
+        return Derivations(self.grammar, self.derive(genotypes)[0], check=not is_ours(type(self)))
+
+    def inverse(self, trees: Ragged, seed: int) -> Ragged:
+        """The codons that each tree needs, then an unused tail half as long for children."""
+        used = self.choices(trees).codons(self.codon_size, seed)
+        tails = self.random_rows(used.lengths // 2 + 1, seed)
+        whole = end_to_end(Ragged(used.values.astype(np.int32), used.offsets), tails)
+        kept = np.append(0, np.minimum(whole.lengths, self.max_codons).cumsum())
+        return Ragged(whole.values[place_of_each(whole) < self.max_codons], kept)
 
     def used_codons(self, genotypes: Ragged) -> IntArray:
         """How many of its first codons each genotype of a batch uses; all, if it is invalid."""
@@ -149,7 +158,7 @@ class CodonGE(CodonMapper):
         return defaults if self.lazy is None else defaults._replace(lazy=bool(self.lazy))
 
     def derive(self, genotypes: Ragged) -> tuple[Ragged, IntArray]:
-        return derive_leftmost(self.grammar.tables, genotypes, self.reading)
+        return derive_leftmost(self.grammar.tables, self.check_genotypes(genotypes), self.reading)
 
     def choices(self, trees: Ragged) -> Choices:
         return leftmost_choices(self.grammar.tables, trees, self.reading.lazy)
@@ -169,19 +178,10 @@ class CodonPiGE(CodonMapper):
     }
 
     def derive(self, genotypes: Ragged) -> tuple[Ragged, IntArray]:
-        return derive_anywhere(self.grammar.tables, genotypes, self.reading)
+        return derive_anywhere(self.grammar.tables, self.check_genotypes(genotypes), self.reading)
 
     def choices(self, trees: Ragged) -> Choices:
         return paired_choices(self.grammar.tables, trees)
 
     def _readable(self, lengths: IntArray) -> IntArray:
         return lengths if self.reading.split_pairs else lengths // 2 * 2
-
-
-@inverse.register
-def _as_codons(mapper: CodonMapper, trees: Ragged, seed: int) -> Ragged:
-    """The codons that each tree needs, then an unused tail half as long for children to read."""
-    used = mapper.choices(trees).codons(mapper.codon_size, seed)
-    tails = mapper.random_rows(used.lengths // 2 + 1, seed)
-    whole = end_to_end(Ragged(used.values.astype(np.int32), used.offsets), tails)
-    return thirds(whole, (np.minimum(whole.lengths, mapper.max_codons), whole.lengths))[0]

@@ -2,33 +2,46 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Any
+from typing import Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 
 from ...contracts import Crossover, Mutation, Population
-from ...errors import InputError, require_probability
+from ...errors import require_probability
 from ...kernels import IntArray, Ragged
-from ...kernels.splicing import Stretch, draw_positions, either, place_of_each, swap_stretches
+from ..rows import draw_positions, either, place_of_each
+
+# Where a stretch of each row starts and stops, counted from the row's own start.
+Stretch: TypeAlias = tuple[IntArray, IntArray]
+
+
+@runtime_checkable
+class CodonLists(Protocol):
+    """a CodonGE or CodonPiGE mapper."""
+
+    def used_codons(self, genotypes: Ragged) -> IntArray: ...
 
 
 @dataclass(frozen=True)
 class _CutCrossover(Crossover):
     within_used: bool = True
 
-    def __post_init__(self) -> None:
-        _require_codons(self)
+    needs = CodonLists
 
     @abstractmethod
     def _stretch(self, reach: IntArray, lengths: IntArray, rng: np.random.Generator) -> Stretch:
         """What each parent gives away, if no cut may lie past `reach`."""
 
     def batch(self, parents: Population, first: IntArray, second: IntArray, seed: int) -> Ragged:
-        codons = parents.genotypes.take(np.concatenate((first, second)))
+        codons = self._genotypes(parents).take(np.concatenate((first, second)))
         reach = self.representation.used_codons(codons) if self.within_used else codons.lengths
         stretch = self._stretch(reach, codons.lengths, np.random.default_rng(seed))
-        children = swap_stretches(codons, stretch)
-        return either(children.lengths <= self.representation.max_codons, children, codons)
+        cuts = np.column_stack(stretch) + codons.offsets[:-1, None]
+        children = codons.swap(np.arange(len(codons)), cuts)
+        fitting: Ragged = either(
+            children.lengths <= self.representation.max_codons, children, codons
+        )
+        return fitting
 
 
 @dataclass(frozen=True)
@@ -72,12 +85,14 @@ class IntegerMutation(Mutation):
     indpb: float | None = None
     within_used: bool = True
 
+    needs = CodonLists
+
     def __post_init__(self) -> None:
-        _require_codons(self)
+        super().__post_init__()
         require_probability("indpb", self.indpb or 0)
 
     def batch(self, parents: Population, rows: IntArray, seed: int) -> Ragged:
-        codons: Ragged = parents.genotypes.take(rows)
+        codons: Ragged = self._genotypes(parents).take(rows)
         reach = self.representation.used_codons(codons) if self.within_used else codons.lengths
         rng = np.random.default_rng(seed)
         eligible = place_of_each(codons) < np.repeat(reach, codons.lengths)
@@ -89,9 +104,3 @@ class IntegerMutation(Mutation):
 def _cuts(reach: IntArray, rng: np.random.Generator) -> IntArray:
     # A child keeps at least one codon of its own parent, so it is never empty.
     return rng.integers(np.minimum(reach, 1), reach, endpoint=True)
-
-
-def _require_codons(step: Any) -> None:
-    if not hasattr(step.representation, "used_codons"):
-        given = type(step.representation).__name__
-        raise InputError(f"{type(step).__name__} takes a CodonGE or CodonPiGE mapper, not {given}")

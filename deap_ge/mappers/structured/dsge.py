@@ -12,9 +12,8 @@ from ...errors import InputError
 from ...grammar import Derivations, Tables
 from ...grammar.growth import FULL, GROW
 from ...kernels import BoolArray, IntArray, Ragged, Stream, below, grown, helper, kernel, new_stream
-from ...kernels.splicing import either, end_to_end
-from ..choices import inverse
 from ..integer_lists import IntegerMapper, as_codons
+from ..rows import either, end_to_end
 from ..trees.initialisers import ramped_genotypes
 from .dsge_operators import ChangeOptions, SwapDynamicGenes
 
@@ -76,8 +75,25 @@ class DSGE(IntegerMapper):
         bounds = rules.searchsorted(np.arange(len(tables.first_option))).tolist()
         return [tuple(codons[start:stop]) for start, stop in pairwise(bounds)]
 
+    def check_genotypes(self, genotypes: Any) -> Ragged:
+        options = self._known_options(super().check_genotypes(genotypes))
+        rules = self.grammar.tables.option_rule[options.values]
+        falls = np.flatnonzero(rules[1:] < rules[:-1]) + 1
+        if not np.isin(falls, options.offsets, kind="table").all():
+            raise InputError("in a batch of DSGE's genotypes, each row's genes must be in order")
+        return options
+
+    def _known_options(self, options: Ragged) -> Ragged:
+        options = Ragged.checked(options, np.int32, "DSGE's genotypes")
+        if options.values.max(initial=0) >= len(self.grammar.tables.option_rule):
+            raise InputError(f"this grammar has no option number {options.values.max()}")
+        return options
+
+    def inverse(self, trees: Ragged, seed: int) -> Ragged:
+        return self.grouped(trees)
+
     def express(self, genotypes: Ragged) -> Derivations:
-        return Derivations(self.grammar, self._derive(genotypes, _NO_REPAIR)[0])
+        return Derivations(self.grammar, self._derive(genotypes, _NO_REPAIR)[0], check=False)
 
     def operators(self, preset: str | None) -> Aliases:
         return {"mate": SwapDynamicGenes(self), "mutate": ChangeOptions(self)}
@@ -88,6 +104,7 @@ class DSGE(IntegerMapper):
 
     def grouped(self, options: Ragged) -> Ragged:
         """Genotypes from rows of options whose rules are in any order. Negatives are left out."""
+        options = self._known_options(options)
         return Ragged(*_group(self.grammar.tables, options.values, options.offsets))
 
     def repaired(self, genotypes: Ragged, seed: int) -> Ragged:
@@ -97,19 +114,18 @@ class DSGE(IntegerMapper):
         """
         trees, read = self._derive(genotypes, seed)
         unread = Ragged(np.where(read, -1, genotypes.values), genotypes.offsets)
-        return either(trees.lengths > 0, self.grouped(end_to_end(trees, unread)), genotypes)
+        mended: Ragged = either(
+            trees.lengths > 0, self.grouped(end_to_end(trees, unread)), genotypes
+        )
+        return mended
 
     def _derive(self, genotypes: Ragged, seed: int) -> tuple[Ragged, BoolArray]:
+        genotypes = self._known_options(super().check_genotypes(genotypes))
         tables, limits = self.grammar.tables, (self.depth_limit, self.node_cap())
         nodes, offsets, read = _derive_all(
             tables, genotypes.values, genotypes.offsets, limits, seed
         )
         return Ragged(nodes, offsets), read
-
-
-@inverse.register
-def _as_genes(mapper: DSGE, trees: Ragged, seed: int) -> Ragged:
-    return mapper.grouped(trees)
 
 
 @helper

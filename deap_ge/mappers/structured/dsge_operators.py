@@ -1,13 +1,21 @@
 """Dynamic SGE's operators. Each child is repaired, so that it maps within the depth limit."""
 
 from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
 from ...contracts import Crossover, Mutation, Population
 from ...errors import require_probability
 from ...kernels import IntArray, Ragged, derive_seed
-from ...kernels.splicing import draw_positions, end_to_end, partners, row_of_each
+from ..rows import draw_positions, end_to_end, partners, row_of_each
+
+
+@runtime_checkable
+class DynamicGenes(Protocol):
+    """DSGE, whose genes grow and are repaired."""
+
+    def repaired(self, genotypes: Ragged, seed: int) -> Ragged: ...
 
 
 @dataclass(frozen=True)
@@ -16,12 +24,15 @@ class SwapDynamicGenes(Crossover):
 
     indpb: float = 0.5
 
+    needs = DynamicGenes
+
     def __post_init__(self) -> None:
+        super().__post_init__()
         require_probability("indpb", self.indpb)
 
     def batch(self, parents: Population, first: IntArray, second: IntArray, seed: int) -> Ragged:
         grammar = self.representation.grammar
-        genes = parents.genotypes.take(np.concatenate((first, second)))
+        genes = self._genotypes(parents).take(np.concatenate((first, second)))
         swaps = np.random.default_rng(seed).random((len(first), len(grammar.rules))) < self.indpb
         rules = grammar.tables.option_rule[genes.values]
         leaves = np.concatenate((swaps, swaps))[row_of_each(genes), rules]
@@ -42,12 +53,15 @@ class ChangeOptions(Mutation):
 
     indpb: float | None = None
 
+    needs = DynamicGenes
+
     def __post_init__(self) -> None:
+        super().__post_init__()
         require_probability("indpb", self.indpb or 0)
 
     def batch(self, parents: Population, rows: IntArray, seed: int) -> Ragged:
         tables, rng = self.representation.grammar.tables, np.random.default_rng(seed)
-        genes = parents.genotypes.take(rows)
+        genes = self._genotypes(parents).take(rows)
         rules = tables.option_rule[genes.values]
         counts = np.diff(tables.first_option)[rules]
         at = draw_positions(genes, self.representation.read(genes) & (counts > 1), self.indpb, rng)

@@ -10,6 +10,7 @@ import numpy as np
 from ...contracts import Aliases
 from ...errors import InputError, require_at_least
 from ...grammar import Derivations
+from ...grammar.preorder import checked_trees
 from ...kernels import IntArray, Matrix, Ragged, grown, helper, kernel
 from ..base import Mapper
 from .sge_operators import RedrawCodons, SwapGenes
@@ -115,9 +116,18 @@ class SGE(Mapper):
             raise InputError(f"the genotype has {len(genotype)} codons, but needs {wanted_length}")
         return genotype
 
+    def check_genotypes(self, genotypes: Any) -> Matrix:
+        return Matrix.checked(genotypes, self.codon_values, np.int32, "this SGE's genotypes")
+
+    def inverse(self, trees: Ragged, seed: int) -> Matrix:
+        trees = checked_trees(self.grammar, trees, from_start=True)
+        genotypes = self.random(len(trees), seed)
+        _write_genes(self.layout, trees.values, trees.offsets, genotypes.values)
+        return genotypes
+
     def express(self, genotypes: Matrix) -> Derivations:
         nodes, offsets, _ = self._derive(genotypes)
-        return Derivations(self.grammar, Ragged(nodes, offsets))
+        return Derivations(self.grammar, Ragged(nodes, offsets), check=False)
 
     def usage(self, genotypes: Matrix) -> IntArray:
         unread = np.repeat(self._derive(genotypes)[2], np.diff(self.gene_starts), axis=1)
@@ -127,7 +137,8 @@ class SGE(Mapper):
         return {"mate": SwapGenes(self), "mutate": RedrawCodons(self)}
 
     def _derive(self, genotypes: Matrix) -> tuple[IntArray, IntArray, IntArray]:
-        return _derive_all(self.layout, genotypes.values, self.node_cap(len(self.codon_values)))
+        codons = self.check_genotypes(genotypes).values
+        return _derive_all(self.layout, codons, self.node_cap(len(self.codon_values)))
 
 
 @kernel
@@ -169,3 +180,27 @@ def _derive(
                 pending[top] = layout.symbols[place]
                 top += 1
     return size
+
+
+@kernel
+def _write_genes(layout: Layout, nodes: IntArray, offsets: IntArray, codons: IntArray) -> None:
+    pending = np.empty(len(nodes) + 1, np.int32)
+    for row in range(len(codons)):
+        unwritten = layout.gene_starts.copy()
+        pending[0], top = 0, 1
+        for i in range(offsets[row], offsets[row + 1]):
+            top -= 1
+            gene = pending[top]
+            if gene < 0:
+                continue
+            choice, stop = layout.first_choice[gene], layout.first_choice[gene + 1]
+            while choice < stop and layout.option[choice] != nodes[i]:
+                choice += 1
+            if choice == stop:  # unrolling left this option out here
+                break
+            codons[row, unwritten[gene]] = choice - layout.first_choice[gene]
+            unwritten[gene] += 1
+            first = layout.first_symbol[choice]
+            for place in range(layout.first_symbol[choice + 1] - 1, first - 1, -1):
+                pending[top] = layout.symbols[place]
+                top += 1

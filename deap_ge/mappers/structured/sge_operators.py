@@ -1,6 +1,7 @@
 """SGE's operators, on genes of integer codons."""
 
 from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -9,18 +10,38 @@ from ...errors import require_probability
 from ...kernels import IntArray, Matrix, below, gap, kernel, new_stream, uniform
 
 
+@runtime_checkable
+class FixedGenes(Protocol):
+    """genes of fixed lengths, as SGE has."""
+
+    @property
+    def gene_starts(self) -> IntArray: ...
+
+
+@runtime_checkable
+class BoundedCodons(Protocol):
+    """a fixed number of codons with a bound for each, as SGE and Cartesian GP have."""
+
+    @property
+    def codon_values(self) -> IntArray: ...
+
+
 @dataclass(frozen=True)
 class SwapGenes(Crossover):
     """Swap each whole gene with probability `indpb`."""
 
     indpb: float = 0.5
 
+    needs = FixedGenes
+
     def __post_init__(self) -> None:
+        super().__post_init__()
         require_probability("indpb", self.indpb)
 
     def batch(self, parents: Population, first: IntArray, second: IntArray, seed: int) -> Matrix:
-        children = parents.genotypes.values.take(np.concatenate((first, second)), axis=0)
-        _swap_genes(children, self.representation.gene_starts, float(self.indpb), seed)
+        children = self._genotypes(parents).values.take(np.concatenate((first, second)), axis=0)
+        starts = np.clip(self.representation.gene_starts, 0, children.shape[1])
+        _swap_genes(children, starts, float(self.indpb), seed)
         return Matrix(children)
 
 
@@ -30,11 +51,14 @@ class RedrawCodons(Mutation):
 
     indpb: float = 0.01
 
+    needs = BoundedCodons
+
     def __post_init__(self) -> None:
+        super().__post_init__()
         require_probability("indpb", self.indpb)
 
     def batch(self, parents: Population, rows: IntArray, seed: int) -> Matrix:
-        children = parents.genotypes.values.take(rows, axis=0)
+        children = self._genotypes(parents).values.take(rows, axis=0)
         _redraw(children.reshape(-1), self.representation.codon_values, float(self.indpb), seed)
         return Matrix(children)
 

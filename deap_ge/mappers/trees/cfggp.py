@@ -6,10 +6,10 @@ from ...contracts import Aliases
 from ...grammar import Derivations
 from ...grammar.growth import FULL, GROW
 from ...kernels import Ragged
-from ..bits.codons import Reading
-from ..bits.ge import derive_leftmost
-from ..choices import inverse, leftmost_choices
+from ..choices import leftmost_choices
 from ..integer_lists import IntegerMapper
+from ..leftmost import derive_leftmost
+from ..reading import Reading
 from .initialisers import ramped_genotypes
 from .operators import SubtreeCrossover, SubtreeMutation
 
@@ -41,14 +41,11 @@ class CFGGP(IntegerMapper):
 
     def express(self, genotypes: Ragged) -> Derivations:
         reading = Reading(0, self.node_cap(), self.depth_limit)
-        return Derivations(
-            self.grammar, derive_leftmost(self.grammar.tables, genotypes, reading)[0]
-        )
+        nodes, _ = derive_leftmost(self.grammar.tables, self.check_genotypes(genotypes), reading)
+        return Derivations(self.grammar, nodes, check=False)
+
+    def inverse(self, trees: Ragged, seed: int) -> Ragged:
+        return leftmost_choices(self.grammar.tables, trees).wanted
 
     def operators(self, preset: str | None) -> Aliases:
         return {"mate": SubtreeCrossover(self), "mutate": SubtreeMutation(self)}
-
-
-@inverse.register
-def _as_options(mapper: CFGGP, trees: Ragged, seed: int) -> Ragged:
-    return leftmost_choices(mapper.grammar.tables, trees).wanted

@@ -11,19 +11,11 @@ from ...errors import InputError, require_at_least
 from ...grammar.growth import FULL, GROW, ONE_FULL_BRANCH, extremes, grow_trees
 from ...kernels import IntArray, derive_seed
 from ...operators import RandomPopulation
-from ..base import Mapper
-from ..bits.codons import NO_DEPTH_LIMIT
-from ..choices import encode, require_inverse
-from ..integer_lists import IntegerMapper
+from ..base import Mapper, require_inverse
 
 _DEFAULT_RAMP = 4
 _DEFAULT_NODES = 10_000
 _ROUNDS = 100
-
-
-def depth_limit(mapper: Mapper) -> int:
-    """The depth past which a mapper's trees are invalid."""
-    return mapper.depth_limit if isinstance(mapper, IntegerMapper) else NO_DEPTH_LIMIT
 
 
 def ramped_genotypes(
@@ -45,7 +37,7 @@ def ramped_genotypes(
     for turn in range(_ROUNDS):
         orders = np.zeros_like(rows), heights[rows], kinds[rows]
         trees = grow_trees(mapper.grammar, *orders, max_nodes, derive_seed(seed, turn, "trees"))
-        genotypes, fits = encode(mapper, trees, derive_seed(seed, turn))
+        genotypes, fits = mapper.encode(trees, derive_seed(seed, turn))
         batches.append(genotypes.take(np.flatnonzero(fits)))
         made.append(rows[fits])
         rows = rows[~fits]
@@ -60,7 +52,7 @@ def ramped_genotypes(
 
 
 def _ramp(mapper: Mapper, min_depth: int | None, max_depth: int | None) -> range:
-    least, most = mapper.grammar.heights[0] + 1, depth_limit(mapper)
+    least, most = mapper.grammar.heights[0] + 1, mapper.depth_limit
     low = least if min_depth is None else min_depth
     require_at_least("for this grammar and mapper, min_depth", low, least, most)
     high = min(low + _DEFAULT_RAMP, most) if max_depth is None else max_depth
@@ -90,6 +82,10 @@ class _Ramped(Initialiser):
     @property
     @abstractmethod
     def _methods(self) -> tuple[int, ...]: ...
+
+    def check_run(self, run: Run) -> None:
+        super().check_run(run)
+        require_inverse(run.setup.representation)
 
     def batch(self, count: int, seed: int) -> Any:
         mapper = require_inverse(Setup.of(self.toolbox).representation)
@@ -139,6 +135,11 @@ class ValidDistinct(Initialiser):
     def __post_init__(self) -> None:
         require_at_least("patience", self.patience, 1)
         require_initialiser("source", self.source)
+
+    def check_run(self, run: Run) -> None:
+        super().check_run(run)
+        if self.source is not None:
+            self.source.check_run(run)
 
     def batch(self, count: int, seed: int) -> Any:
         source, run = self.source or RandomPopulation(self.toolbox), Run(self.toolbox)

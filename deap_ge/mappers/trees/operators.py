@@ -7,13 +7,9 @@ import numpy as np
 
 from ...contracts import Crossover, Mutation, Population
 from ...errors import require_at_least
-from ...grammar.growth import GROW, grow_trees
-from ...grammar.preorder import subtree_stats
 from ...kernels import IntArray, Ragged, below, derive_seed, helper, kernel, new_stream
-from ...kernels.splicing import draw_positions, either, end_to_end, swap_stretches, thirds
-from ..base import Mapper
-from ..choices import encode, require_inverse
-from .initialisers import depth_limit
+from ..base import Mapper, require_inverse
+from ..rows import draw_positions
 
 _TRIES = 16
 
@@ -26,20 +22,21 @@ class SubtreeCrossover(Crossover):
     parent is invalid.
     """
 
+    needs = Mapper
+
     def __post_init__(self) -> None:
+        super().__post_init__()
         require_inverse(self.representation)
 
     def batch(self, parents: Population, first: IntArray, second: IntArray, seed: int) -> Any:
-        mapper, tables = self.representation, self.representation.grammar.tables
-        genotypes = parents.genotypes.take(np.concatenate((first, second)))
+        mapper: Mapper = self.representation
+        genotypes = self._genotypes(parents).take(np.concatenate((first, second)))
         trees = mapper.express(genotypes).nodes
-        depths, sizes, heights = subtree_stats(tables.first_symbol, trees.values)
-        rules = np.append(tables.option_rule, np.int32(-1))[np.maximum(trees.values, -1)]
-        points = _match(trees.offsets, rules, depth_limit(mapper) - depths, heights, seed)
-        found = points >= 0
-        starts = np.where(found, points - trees.offsets[:-1], 0)
-        stops = starts + np.append(sizes, 0)[points]
-        return _children(mapper, swap_stretches(trees, (starts, stops)), genotypes, seed)
+        stats = mapper.subtree_stats(trees)
+        room = mapper.depth_limit - stats.depths
+        points = _match(trees.offsets, stats.rules, room, stats.heights, seed)
+        children = trees.swap(np.arange(len(trees)), _subtrees(trees, stats.sizes, points))
+        return mapper.encode(children, derive_seed(seed, "encode"), genotypes)[0]
 
 
 @dataclass(frozen=True)
@@ -55,36 +52,36 @@ class SubtreeMutation(Mutation):
 
     headroom: int = 3
 
+    needs = Mapper
+
     def __post_init__(self) -> None:
+        super().__post_init__()
         require_inverse(self.representation)
         require_at_least("headroom", self.headroom, 0, 1000)
 
     def batch(self, parents: Population, rows: IntArray, seed: int) -> Any:
-        mapper, grammar = self.representation, self.representation.grammar
-        genotypes = parents.genotypes.take(rows)
+        mapper: Mapper = self.representation
+        genotypes = self._genotypes(parents).take(rows)
         trees = mapper.express(genotypes).nodes
-        depths, sizes, _ = subtree_stats(grammar.tables.first_symbol, trees.values)
-        points = draw_positions(trees, trees.values >= 0, None, np.random.default_rng(seed))
+        stats, valid = mapper.subtree_stats(trees), trees.lengths > 0
 
-        valid = trees.lengths > 0
-        roots, starts, stops, above = np.zeros((4, len(rows)), np.int64)
-        roots[valid] = grammar.tables.option_rule[trees.values[points]]
-        starts[valid] = points - trees.offsets[:-1][valid]
-        stops[valid] = starts[valid] + sizes[points]
-        above[valid] = depths[points] - 1
-        wanted = np.array(grammar.heights)[roots] + self.headroom
-        heights = np.minimum(wanted, depth_limit(mapper) - 1 - above)
+        points = np.full(len(rows), -1)
+        points[valid] = draw_positions(trees, stats.rules >= 0, None, np.random.default_rng(seed))
+        rules, depths = np.append(stats.rules, 0)[points], np.append(stats.depths, 1)[points]
+        wanted = np.array(mapper.grammar.heights)[rules] + self.headroom
+        heights = np.minimum(wanted, mapper.depth_limit - depths)
+        new = mapper.grow(rules, heights, derive_seed(seed, "subtrees"))
 
-        orders = roots, heights, np.full(len(rows), GROW)
-        new = grow_trees(grammar, *orders, mapper.node_cap(), derive_seed(seed, "subtrees"))
-        before, old, after = thirds(trees, (starts, stops))
-        children = end_to_end(before, either(new.lengths > 0, new, old), after)
-        return _children(mapper, children, genotypes, seed)
+        each = np.arange(len(rows))
+        cuts = _subtrees(trees, stats.sizes, np.where(new.lengths > 0, points, -1))
+        children = trees.splice(each, cuts, new, new.spans(each))
+        return mapper.encode(children, derive_seed(seed, "encode"), genotypes)[0]
 
 
-def _children(mapper: Mapper, trees: Ragged, parents: Any, seed: int) -> Any:
-    genotypes, fits = encode(mapper, trees, derive_seed(seed, "encode"))
-    return either(fits, genotypes, parents)
+def _subtrees(trees: Ragged, sizes: IntArray, points: IntArray) -> IntArray:
+    """The start and stop of the subtree at a point of each tree; an empty stretch for −1."""
+    starts = np.where(points >= 0, points, trees.offsets[:-1])
+    return np.column_stack([starts, starts + np.append(sizes, 0)[points]])
 
 
 @kernel

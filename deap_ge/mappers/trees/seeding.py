@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ...contracts import Initialiser, Setup
+from ...contracts import Initialiser, Run, Setup
 from ...errors import InputError
 from ...grammar import Phenotype, parse
 from ...kernels import Ragged, derive_seed
 from ...operators import RandomPopulation
-from ..base import Mapper
-from ..choices import encode, require_inverse
+from ..base import Mapper, require_inverse
 from .initialisers import require_initialiser
 
 
@@ -56,6 +55,11 @@ class Seeded(Initialiser):
             if isinstance(getattr(self, name), str | Phenotype):
                 raise InputError(f"give {name} in a list, even if there is only one")
 
+    def check_run(self, run: Run) -> None:
+        super().check_run(run)
+        if self.rest is not None:
+            self.rest.check_run(run)
+
     def batch(self, count: int, seed: int) -> Any:
         representation = Setup.of(self.toolbox).representation
         known = representation.pack(self.genotypes)
@@ -71,7 +75,7 @@ def _encode_all(representation: Any, phenotypes: Sequence[str | Phenotype], seed
     mapper = require_inverse(representation)
     parsed = [_in_grammar(mapper, phenotype) for phenotype in phenotypes]
     trees = Ragged.from_rows([phenotype.nodes for phenotype in parsed], np.int32)
-    genotypes, fits = encode(mapper, trees, seed)
+    genotypes, fits = mapper.encode(trees, seed)
     if not fits.all():
         misfit = parsed[fits.argmin()]
         raise InputError(

@@ -10,8 +10,6 @@ from deap_ge.contracts import Initialiser, Mutation, Population, Setup
 from deap_ge.kernels import FloatArray, IntArray, Ragged
 from deap_ge.programs import ARITY, INSTRUCTION, Op, operator_named
 
-from ...representations.splicing import splice, whole_rows
-
 Node = tuple[int, int, int, int, float]
 
 _KNEES = (0.15, 0.3, 0.5, 0.7, 0.85)  # as quantiles of a measure
@@ -56,9 +54,9 @@ class Extend(Mutation):
         heads["op"][:, 0], heads["op"][:, 1] = generator.choice(binary, len(rows)), Op.INPUT
         heads["a"][:, 1] = generator.choice(self.inputs, len(rows))
         donors = Ragged(heads.ravel(), 2 * np.arange(len(rows) + 1))
-        hosts, grafts = whole_rows(trees, rows), whole_rows(donors, np.arange(len(rows)))
-        fronts = hosts[:, :1].repeat(2, axis=1)
-        return splice(trees, hosts, fronts, donors, grafts, self.representation.max_size)
+        fronts = trees.spans(rows)[:, :1].repeat(2, axis=1)
+        grafts = donors.spans(np.arange(len(rows)))
+        return trees.splice(rows, fronts, donors, grafts, self.representation.max_size)
 
 
 def simple_trees(scores: FloatArray, inputs: Sequence[int], operators: Sequence[str]) -> Ragged:

@@ -42,9 +42,7 @@ def test_survey_matches_the_trees():
     for grammar in grammars(20, wide=False):
         mapper = ge.CFGGP(grammar)
         phenotypes = mapper.express(mapper.random(6, seed=1))
-        found = zip(
-            *subtree_stats(grammar.tables.first_symbol, phenotypes.nodes.values), strict=True
-        )
+        found = zip(*subtree_stats(grammar, phenotypes.nodes)[1:], strict=True)
         walks = [step for phenotype in phenotypes for step in phenotype.tree.walk()]
         assert list(found) == [(level + 1, node.size, node.height) for node, level in walks]
 

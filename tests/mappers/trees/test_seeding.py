@@ -6,7 +6,6 @@ import pytest
 
 import deap_ge as ge
 from deap_ge.grammar import parse
-from deap_ge.mappers.choices import encode
 from tests.mappers.common import toolbox_for
 from tests.random_grammars import FIGURE_1, grammars
 
@@ -39,7 +38,7 @@ def test_sge_encodes_every_tree_that_it_can_derive():
     for grammar in grammars(60, wide=False):
         mapper = ge.SGE(grammar, max_depth=grammar.heights[0] + 2)
         trees = mapper.express(mapper.random(20, seed=1)).nodes
-        genotypes, fits = encode(mapper, trees, seed=2)
+        genotypes, fits = mapper.encode(trees, seed=2)
         assert fits.all()
         assert (mapper.express(genotypes).nodes.values == trees.values).all()
 

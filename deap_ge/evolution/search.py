@@ -1,0 +1,271 @@
+"""`Search`: the one loop, a generation at a time."""
+
+import os
+import secrets
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..contracts import Judgement, Population, Run, Setup, Toolbox
+from ..contracts.individuals import attributes_of
+from ..errors import InputError, require_at_least
+from ..interrupts import clean_interrupts
+from ..progress import progress_bar
+from .checkpoint import Checkpoint
+from .evaluation import UNFINISHED
+from .failures import warn_if_most_failed
+from .generations import Generations
+from .limits import Limits
+from .logbook import Recorder
+from .preparation import check_steps, population_size, require_room
+from .result import Interrupted, Result
+from .state import Brood, Generation, State
+from .told import as_judgement
+
+
+class Search:
+    """A run that you drive. It takes `evolve`'s settings, and gives what `evolve` would.
+
+    `step` makes one generation, the first being the first population. Or `ask` gives its valid
+    phenotypes, and `tell` takes their fitness. With `checkpoint=`, each of the three saves the run.
+
+    Example:
+        >>> from deap import base
+        >>> import deap_ge as ge
+        >>> mapper = ge.WHGE(ge.Grammar.from_text("<s> ::= a | a<s>"))
+        >>> search = Search(ge.register(base.Toolbox(), mapper), 20, target=0, seed=1)
+        >>> while not search.stopped:
+        ...     _ = search.tell([abs(len(phenotype) - 3) for phenotype in search.ask()])
+        >>> search.result.phenotype.text
+        'aaa'
+    """
+
+    def __init__(
+        self,
+        toolbox: Toolbox,
+        population: int | Sequence[Any] | None = None,
+        *,
+        generations: int | None = None,
+        evaluations: int | None = None,
+        seconds: float | None = None,
+        target: float | None = None,
+        patience: int | None = None,
+        offspring: int | None = None,
+        restart: int | None = None,
+        seed: int | None = None,
+        callback: Callable[[Generation], Any] | None = None,
+        validation: Callable[[Any], Any] | None = None,
+        stats: Any = None,
+        halloffame: Any = None,
+        checkpoint: str | os.PathLike[str] | None = None,
+        threads: int = 1,
+        progress: bool | None = None,
+    ) -> None:
+        setup = Setup.of(toolbox)
+        self._asked_limits = Limits(generations, evaluations, seconds, target, patience)
+        if generations is None and evaluations is None and seconds is None:
+            generations = setup.defaults.generations
+        self._limits = Limits(generations, evaluations, seconds, target, patience)
+        self._given: tuple[Any, Any] = None, None
+        if np.iterable(population):
+            individuals: Any = population if hasattr(population, "__len__") else list(population)
+            self._given = setup.representation.pack(individuals), attributes_of(individuals)
+            population = len(individuals)
+        size = population_size(toolbox, population)
+        offspring = size if offspring is None else offspring
+        require_at_least("offspring", offspring, 1)
+        require_room(setup, min(size + offspring, 2 * (evaluations or size + offspring)))
+        if restart is None:
+            restart = setup.defaults.restart if len(setup.weights) == 1 else 0
+        require_at_least("restart", restart, 0)
+        require_at_least("threads", threads, 1, 1024)
+        if seed is not None:
+            require_at_least("seed", seed, 0)
+            seed = int(seed)
+
+        self._run = Run(toolbox, secrets.randbits(32) if seed is None else seed, threads)
+        self._generations = Generations(self._run, self._limits, size, offspring, restart)
+        self._recorder = Recorder(validation, stats, halloffame, callback)
+        self._progress, self._show = progress, _show_nothing
+        self._open: ExitStack | None = None
+        self._state: State | None = None
+        self._brood: Brood | None = None
+        self._is_asked = self._is_told_to_stop = self._has_warned = False
+        check_steps(self._run, is_given=self._given[0] is not None and not restart)
+        self._file = None if checkpoint is None else Checkpoint(checkpoint, self._run, size)
+        if self._file and self._file.path.exists():
+            self._state, self._brood = self._file.load(seed, halloffame)
+            self._is_asked = self._brood is not None
+
+    @property
+    def stopped(self) -> str | None:
+        """The rule that ends the run here, as in `Result.stopped`; None while it goes on."""
+        return self._reached(self._limits)
+
+    @property
+    def result(self) -> Result:
+        """The run up to its last whole generation."""
+        if self._state is None:
+            raise InputError("no generation has been judged yet: call `step`, or `ask` and `tell`")
+        return Result(self._state, self.stopped)
+
+    def step(self) -> Generation:
+        """Make one generation, judged by the toolbox, and give what a callback would see of it."""
+        with self._at_work():
+            return self._finish(self._step())
+
+    def ask(self) -> list[Any]:
+        """The next generation's valid phenotypes, repeats included. Asking again gives the same."""
+        with self._at_work():
+            phenotypes = self._next_brood().phenotypes
+            if not self._is_asked:
+                self._is_asked = True
+                self._save()
+            return list(phenotypes.take(np.flatnonzero(phenotypes.valid)))
+
+    def tell(self, values: Sequence[Any], case_errors: ArrayLike | None = None) -> Generation:
+        """Finish the generation that `ask` gave.
+
+        Args:
+            values: A number, or a tuple of them, for each phenotype. None or NaN is the worst.
+            case_errors: A row of errors for each phenotype, if selection is by lexicase.
+        """
+        if self._brood is None or not self._is_asked:
+            raise InputError("there is nothing to tell: call `ask` first")
+        with self._at_work():
+            brood = self._next_brood()
+            found = as_judgement(self._run.setup, brood.phenotypes, values, case_errors)
+            return self._finish(self._accept(brood, self._population(brood, found)))
+
+    def run(self) -> Result:
+        """Step until a limit is reached.
+
+        Raises:
+            Interrupted: On Ctrl-C, after saving any checkpoint. It holds the result so far.
+        """
+        with self._at_work(self._progress):
+            try:
+                while not self.stopped:
+                    if self._file and self._state and self._file.is_due():
+                        self._save()
+                    self._step()
+            except KeyboardInterrupt:
+                state = self._state or self._unfinished_start()
+                raise Interrupted(state and Result(state, "interrupt")) from None
+            finally:
+                self._save(is_last=True)
+            self._show(1, _note(self._state))
+        self.close()
+        return self.result
+
+    def save(self, path: str | os.PathLike[str] | None = None) -> None:
+        """Write a checkpoint now, to `checkpoint` or another file, even between `ask` and `tell`."""
+        if path is None and self._file is None:
+            raise InputError("name a file, here or as the search's `checkpoint`")
+        file = self._file if path is None else Checkpoint(path, self._run, self._generations.size)
+        assert file is not None
+        file.write(self._state, self._brood if self._is_asked else None, self._recorder.fame)
+
+    def close(self) -> None:
+        """End the threads and the progress bar. A search does so itself when it stops."""
+        if self._open is not None:
+            opened, self._open, self._run._pool, self._show = self._open, None, None, _show_nothing
+            opened.close()
+        if self._state is not None and not self._has_warned:
+            self._warn_of_failures(self._state)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_open": None, "_show": _show_nothing}
+
+    @contextmanager
+    def _at_work(self, progress: bool | None = False) -> Iterator[None]:
+        if self._open is None:
+            self._open, run = ExitStack(), self._run
+            if run._threads > 1:
+                run._pool = self._open.enter_context(ThreadPoolExecutor(run._threads))
+            bar = progress_bar("Evolving", 1, self._progress or progress)
+            self._show = self._open.enter_context(bar)
+        with clean_interrupts(), self._run._active():
+            yield
+
+    def _reached(self, limits: Limits) -> str | None:
+        if self._state is None or self._is_told_to_stop:
+            return "callback" if self._is_told_to_stop else None
+        return limits.reached(self._state)
+
+    def _next_brood(self) -> Brood:
+        if self._brood is None:
+            if rule := self._reached(self._asked_limits):
+                raise InputError(f"the search has been stopped by its `{rule}`; see `stopped`")
+            if self._state is None:
+                self._brood = self._generations.first_brood(*self._given)
+            else:
+                self._brood = self._generations.next_brood(self._state)
+        # A judging that was cut short may have left its marks.
+        self._run.generation, self._run.memory = self._brood.generation, dict(self._brood.memory)
+        return self._brood
+
+    def _step(self) -> Generation:
+        brood = self._next_brood()
+        self._run._packed = brood.genotypes, brood.attributes
+        return self._accept(brood, self._run.evaluate(brood.genotypes, brood.phenotypes))
+
+    def _population(self, brood: Brood, found: Judgement, rows: Any = None) -> Population:
+        parts = brood.genotypes, brood.phenotypes, brood.attributes
+        if rows is not None:
+            parts = tuple(None if part is None else part.take(rows) for part in parts)  # type: ignore[assignment]
+        return Population._of(self._run.setup, parts[0], parts[1], found, parts[2])
+
+    def _accept(self, brood: Brood, children: Population) -> Generation:
+        last = self._state
+        state = self._generations.state_after(last, brood, children)
+        seen, stops = self._recorder.report(last, state, children, brood.lineage)
+        self._state, self._brood, self._is_asked, self._is_told_to_stop = state, None, False, stops
+        if self._show is not _show_nothing:
+            self._show(self._limits.share_done(state), _note(state))
+        if last is None and state.failures and not np.isfinite(children.fitness).any():
+            self._warn_of_failures(state)  # at once, since a typo would waste the whole run
+        return seen
+
+    def _finish(self, seen: Generation) -> Generation:
+        self._save(is_last=bool(self.stopped))
+        if self.stopped:
+            self.close()
+        return seen
+
+    def _save(self, is_last: bool = False) -> None:
+        if self._file is not None:
+            brood = self._brood if self._is_asked else None
+            self._file.save(self._state, brood, self._recorder.fame, is_last)
+
+    def _unfinished_start(self) -> State | None:
+        """A state of those in the first population that were judged before Ctrl-C, if any were."""
+        rows, found = self._run.caches.pop(UNFINISHED, ((), None))
+        if self._brood is None or not len(rows):
+            return None
+        children = self._population(self._brood, found, rows)
+        state = self._generations.state_after(None, self._brood, children)
+        Recorder().report(None, state, children, None)
+        return state
+
+    def _warn_of_failures(self, state: State) -> None:
+        self._has_warned = warn_if_most_failed(state.records, state.failures, state.evaluations)
+
+
+def _show_nothing(done: float, note: str) -> None:
+    pass
+
+
+def _note(state: State | None) -> str:
+    assert state is not None
+    return f"generation {state.generation}, best {state.best.fitness[0, 0]:.6g}"

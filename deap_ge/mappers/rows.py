@@ -1,0 +1,48 @@
+"""Work on the rows of ragged batches that several mappers share."""
+
+from typing import Any
+
+import numpy as np
+
+from ..kernels import BoolArray, IntArray, Ragged
+
+
+def end_to_end(first: Ragged, *others: Ragged) -> Ragged:
+    """Each row of the first batch, followed by the same row of each of the others."""
+    parts = 1 + len(others)
+    pieces = first.join(*others).take(np.arange(parts * len(first)).reshape(parts, -1).T.ravel())
+    return Ragged(pieces.values, pieces.offsets[::parts].copy())
+
+
+def partners(count: int) -> IntArray:
+    """For each of a crossover's rows, the one it is paired with: that of the other half."""
+    return (np.arange(count) + count // 2) % max(count, 1)
+
+
+def either(condition: BoolArray, chosen: Any, otherwise: Any) -> Any:
+    """Row by row, the first batch where a condition holds, and the second elsewhere."""
+    if condition.all():
+        return chosen
+    return chosen.join(otherwise).take(np.arange(len(chosen)) + len(chosen) * ~condition)
+
+
+def row_of_each(rows: Ragged) -> IntArray:
+    """The row that each value belongs to."""
+    return np.repeat(np.arange(len(rows)), rows.lengths)
+
+
+def place_of_each(rows: Ragged) -> IntArray:
+    """Each value's place in its own row."""
+    return np.arange(len(rows.values)) - np.repeat(rows.offsets[:-1], rows.lengths)
+
+
+def draw_positions(
+    rows: Ragged, eligible: BoolArray, indpb: float | None, rng: np.random.Generator
+) -> IntArray:
+    """Each eligible value with probability `indpb`; for None, one from each row that has any."""
+    positions = np.flatnonzero(eligible)
+    if indpb is not None:
+        return positions[rng.random(len(positions)) < indpb]
+    bounds = np.searchsorted(positions, rows.offsets)
+    some = bounds[:-1] < bounds[1:]
+    return positions[rng.integers(bounds[:-1][some], bounds[1:][some])]
