@@ -12,6 +12,7 @@ from . import programs as programs
 from . import report as report
 from . import study as study
 from . import tables as tables
+from . import testing as testing
 from .benchmarks import BENCHMARKS as BENCHMARKS
 from .benchmarks import KLandscapes as KLandscapes
 from .benchmarks import Multiplier as Multiplier

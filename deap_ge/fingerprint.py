@@ -41,6 +41,11 @@ class Fingerprint:
         self._seen: dict[int, tuple[object, str]] = {}
         self.digest = self._digest(value)
 
+    @property
+    def reached(self) -> list[object]:
+        """Every object that went into the digest."""
+        return [value for value, _ in self._seen.values()]
+
     def _digest(self, value: object) -> str:
         if type(value) in _ATOMS:
             return repr(value)
@@ -100,10 +105,6 @@ class Fingerprint:
             return []  # a run seeds them, so their state now says nothing
         if isinstance(value, MappingProxyType | MappingView | memoryview):
             return [dict(value) if isinstance(value, MappingProxyType) else list(value)]  # type: ignore[arg-type]
-        if isinstance(value, CellType):
-            with suppress(ValueError):  # it is not yet filled
-                return [value.cell_contents]
-            return []
         # Compiled and cached functions, and static and class methods, wrap a plain function.
         if hasattr(value, "__wrapped__") and not self._is_users(type(value).__module__):
             return [value.__wrapped__, getattr(value, "targetoptions", None)]
@@ -153,7 +154,7 @@ class Fingerprint:
         return code, bound, self._globals(function, set(names_in(code)))
 
     def _bound(self, function: FunctionType) -> list[object]:
-        cells = list(function.__closure__ or ())
+        cells = list(map(cell_value, function.__closure__ or ()))
         return [function.__defaults__, function.__kwdefaults__, cells, vars(function)]
 
     def _globals(self, function: FunctionType, names: set[str]) -> dict[str, Any]:
@@ -164,6 +165,13 @@ class Fingerprint:
 def short_hash(data: bytes | bytearray) -> str:
     """96 bits of SHA-256, in hexadecimal."""
     return hashlib.sha256(data).hexdigest()[:24]
+
+
+def cell_value(cell: CellType) -> object:
+    """What a closure holds in a cell; None if that is not yet filled."""
+    with suppress(ValueError):
+        return cell.cell_contents
+    return None
 
 
 def code_in(code: CodeType) -> Iterator[CodeType]:

@@ -16,6 +16,7 @@ from .individuals import Attributes, joined_attributes
 from .judgement import Judgement
 from .phenotypes import Phenotypes
 from .problem import Problem
+from .representation import Representation
 from .setup import Setup
 
 CURRENT_RUN: ContextVar[Any] = ContextVar("run", default=None)
@@ -54,7 +55,7 @@ class Population:
         return population
 
     @cached_property
-    def _representation(self) -> Any:
+    def _representation(self) -> Representation:
         return self.setup.representation
 
     @property

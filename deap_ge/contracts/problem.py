@@ -42,7 +42,7 @@ class Problem(ABC):  # noqa: B024
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
         if isinstance(written := vars(cls).get("case_errors"), FunctionType):
-            cls.case_errors = _FoundOnce(written)  # type: ignore[method-assign]
+            cls.case_errors = _FoundOnce(written)  # type: ignore[method-assign, assignment]
 
     def evaluate(self, phenotypes: Any) -> FloatArray:
         """A row for each phenotype and a column for each objective. NaN is the worst value.

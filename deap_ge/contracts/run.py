@@ -1,7 +1,6 @@
 """What a step can reach while it runs."""
 
 import pkgutil
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager
@@ -31,7 +30,7 @@ def _implementation() -> type:
     return found
 
 
-class Run(ABC):
+class Run:
     """A toolbox at work. `Run(toolbox)` makes one, and `Run.current()` is the one under way.
 
     Attributes:
@@ -100,27 +99,26 @@ class Run(ABC):
             return self._packed[1]
         return None if parents is None or parents.attributes is None else parents.attributes[rows]
 
-    @abstractmethod
     def step(self, name: str, kind: Callable[..., Kind]) -> Kind:
         """The batch form of whatever the toolbox holds under a name now, once it is checked."""
+        raise NotImplementedError
 
-    @abstractmethod
     def is_built_in(self, name: str) -> bool:
         """Whether an alias has a batch form of its own."""
+        raise NotImplementedError
 
-    @abstractmethod
     def express(self, genotypes: Any) -> Phenotypes:
         """The phenotypes of a batch, by the toolbox's `express`."""
+        raise NotImplementedError
 
-    @abstractmethod
     def evaluate(self, genotypes: Any, phenotypes: Phenotypes | None = None) -> Population:
         """A batch with its phenotypes and all that the toolbox's `evaluate` finds of them."""
+        raise NotImplementedError
 
-    @abstractmethod
     def in_parts(self, work: Callable[[Any], Part], batch: Any) -> list[Part]:
         """Share compiled work on a batch among the run's threads. Gives the parts in order."""
+        raise NotImplementedError
 
-    @abstractmethod
     def call_each(
         self,
         function: Callable[[Any], Any],
@@ -129,15 +127,16 @@ class Run(ABC):
         seeds: Iterable[int] | None = None,
     ) -> list[Any]:
         """Call a plain function on each item under a seed; for `evaluate`, by `toolbox.map`."""
+        raise NotImplementedError
 
-    @abstractmethod
     def _case_errors(self, population: Population) -> FloatArray:
         """The errors by case of a population that was judged without them."""
+        raise NotImplementedError
 
-    @abstractmethod
     def _reads_cases(self) -> bool:
         """Whether any step reads errors by case."""
+        raise NotImplementedError
 
-    @abstractmethod
     def _has_workers(self) -> bool:
         """Whether calls of the fitness go through the user's `toolbox.map`."""
+        raise NotImplementedError

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
+from deap import base
 
 from ..errors import InputError, require_at_least, require_choice
 from ..kernels import FloatArray, IntArray
@@ -65,7 +66,7 @@ class Step(ABC):  # noqa: B024
             )
 
     def _require_toolbox(self, toolbox: object) -> None:
-        if not isinstance(toolbox, Toolbox):
+        if not isinstance(toolbox, base.Toolbox):
             raise InputError(
                 f"{type(self).__name__} takes the toolbox first, and then settings by name; "
                 f"not {toolbox!r:.60}"

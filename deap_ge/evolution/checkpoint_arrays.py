@@ -78,7 +78,7 @@ def from_arrays(
             origins = (arrays[f"lineage/{name}"] for name in _LINEAGE)
             lineage = Offspring(genotypes, *origins, phenotypes, redraws)  # type: ignore[call-arg, arg-type]
         generation, memory = header.get("generation", -1) + 1, _group(arrays, "asked_memory")
-        now = time.perf_counter()
+        now = time.time()
         brood = Brood(generation, genotypes, phenotypes, attributes, lineage, memory, now)
     if fame is not None and "fame_fitness" in arrays:
         famous = _population(run, header, arrays, "fame").individuals()

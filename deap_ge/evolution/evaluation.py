@@ -91,7 +91,7 @@ class Evaluate(Evaluation):
         rows = np.flatnonzero(phenotypes.valid)
         valid = phenotypes.take(rows)
         known = self.known if run.seed is None else run.caches.setdefault("fitness", OrderedDict())
-        keys = _keys(judge, valid) if self.cache else list(range(len(valid)))
+        keys: list[Hashable] = _keys(judge, valid) if self.cache else list(range(len(valid)))
         found = _recalled(known, keys, judge.cases) if self.cache else {}
         new = {key: row for row, key in reversed(list(enumerate(keys))) if key not in found}
         order = np.array(sorted(new.values()), np.int64)

@@ -25,7 +25,7 @@ class Generations:
 
     def first_brood(self, genotypes: Any, attributes: Any) -> Brood:
         """The first population: the given genotypes, or else new ones."""
-        run, started = self.run, time.perf_counter()
+        run, started = self.run, time.time()
         run.generation, run.memory = 0, {}
         size = min(self.size, self.limits.evaluations or self.size)
         if genotypes is None:
@@ -36,7 +36,7 @@ class Generations:
 
     def next_brood(self, last: State) -> Brood:
         """The children of a state, or a new population if it is time to start again."""
-        run, started, size = self.run, time.perf_counter(), len(last.population)
+        run, started, size = self.run, time.time(), len(last.population)
         run.generation = last.generation + 1
         left = (self.limits.evaluations or sys.maxsize) - last.evaluations
         if 0 < self.restart <= last.stalled and left >= size:
@@ -71,7 +71,7 @@ class Generations:
             stalled=0 if moving else last.stalled + 1,
             memory=run.memory,
             records=last.records,
-            seconds=last.seconds + time.perf_counter() - brood.started,
+            seconds=last.seconds + max(time.time() - brood.started, 0),
             failures=with_failures(last.failures, children),
         )
 

@@ -65,10 +65,10 @@ class ToolboxRun(Run):
         if alias is None:
             raise InputError(f"the toolbox has no `{name}`; register one")
         if self._steps.get(name, (None,))[0] is not alias:
-            self._steps[name] = alias, self._batch_form(name, alias, cast(type, kind))
+            self._steps[name] = alias, self._batch_form(name, alias, kind)
         return cast(Kind, self._steps[name][1])
 
-    def _batch_form(self, name: str, alias: Any, kind: type) -> Any:
+    def _batch_form(self, name: str, alias: Any, kind: Any) -> Any:
         step = built_in(alias)
         if step is None:
             return WRAPPERS[kind](name, alias, self)

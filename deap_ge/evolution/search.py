@@ -90,7 +90,8 @@ class Search:
         self._run = Run(toolbox, secrets.randbits(32) if seed is None else seed, threads)
         self._generations = Generations(self._run, self._limits, size, offspring, restart)
         self._recorder = Recorder(validation, stats, halloffame, callback)
-        self._progress, self._show = progress, _show_nothing
+        self._progress = progress
+        self._show: Callable[[float, str], None] = _show_nothing
         self._open: ExitStack | None = None
         self._state: State | None = None
         self._brood: Brood | None = None
@@ -155,7 +156,7 @@ class Search:
                     self._step()
             except KeyboardInterrupt:
                 state = self._state or self._unfinished_start()
-                raise Interrupted(state and Result(state, "interrupt")) from None
+                raise Interrupted(None if state is None else Result(state, "interrupt")) from None
             finally:
                 self._save(is_last=True)
             self._show(1, _note(self._state))
@@ -163,7 +164,7 @@ class Search:
         return self.result
 
     def save(self, path: str | os.PathLike[str] | None = None) -> None:
-        """Write a checkpoint now, to `checkpoint` or another file, even between `ask` and `tell`."""
+        """Write a checkpoint now, to `checkpoint` or another file, even before a `tell`."""
         if path is None and self._file is None:
             raise InputError("name a file, here or as the search's `checkpoint`")
         file = self._file if path is None else Checkpoint(path, self._run, self._generations.size)

@@ -42,7 +42,7 @@ class Brood:
     Attributes:
         lineage: Where each child came from; None if they are a new population.
         memory: The run's, once they were made.
-        started: When their making began, by `time.perf_counter`.
+        started: When their making began, by `time.time`, which all processes share.
     """
 
     generation: int

@@ -5,6 +5,8 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from deap import base
+
 from ..contracts import Aliases, Expression, Problem, Representation, Setup, Toolbox
 from ..contracts.aliases import unwrap
 from ..contracts.individuals import clone
@@ -59,7 +61,7 @@ def register(
     if problem is not None and not callable(problem):
         raise InputError(f"expected a problem or a function of the phenotype, not {problem!r}")
     require_choice("preset", preset, (None, "paper"))
-    if not isinstance(toolbox, Toolbox):
+    if not isinstance(toolbox, base.Toolbox):
         raise InputError(f"expected a deap.base.Toolbox first, not a {type(toolbox).__name__}")
     if not isinstance(identity, str | None):
         raise InputError(f"identity must be a text, not {identity!r}")

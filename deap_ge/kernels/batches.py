@@ -203,7 +203,7 @@ class Ragged:
 
 def describe(batch: Any) -> str:
     """What a message says of something that should have been a batch."""
-    values = getattr(batch, "values", None)
+    values: Any = getattr(batch, "values", None)
     kind = f"a {type(batch).__name__}"
     return f"{kind} of {values.dtype}, shaped {values.shape}" if hasattr(values, "dtype") else kind
 

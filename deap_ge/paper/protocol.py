@@ -111,7 +111,7 @@ class Protocol:
         )
 
 
-QUICK = Protocol(runs=3, pairs=1_000, steps=2e8)
+QUICK = Protocol(runs=3, pairs=1_000, steps=1e9)
 
 
 def _dynamics(result: Result, toolbox: Toolbox) -> dict[str, float]:

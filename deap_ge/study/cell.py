@@ -1,19 +1,24 @@
 """One problem, one method and one choice of settings: what a study runs for each seed."""
 
-import inspect
+import copy
+import dataclasses
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from numbers import Real
+from types import FunctionType
 from typing import Any
 
 import numpy as np
 from deap import base
 
-from .. import operators
-from ..contracts import Representation, Toolbox
+from ..contracts import Representation, Run, Toolbox
 from ..contracts.aliases import built_in
-from ..errors import InputError, require_at_least, require_choice
+from ..contracts.overriding import is_ours
+from ..errors import InputError, require_at_least
 from ..evolution import Generation, Result, evolve, register
+from ..evolution.preparation import check_steps
+from ..fingerprint import Fingerprint
+from .operator_names import operator_named
 
 REGISTER_OPTIONS = ("preset", "weights", "cache", "on_error")
 _COUNTS = {
@@ -49,7 +54,7 @@ class Cell:
         toolbox = register(base.Toolbox(), self.representation, self.fitness, **options)
         for step in STEPS:
             if step in settings:
-                toolbox.register(step, _operator(settings[step], toolbox))
+                toolbox.register(step, operator_named(settings[step], toolbox))
             prefix = f"{step}."
             keywords = {
                 name.removeprefix(prefix): value
@@ -65,7 +70,7 @@ class Cell:
 
     def check(self, settings: Mapping[str, Any]) -> None:
         """Refuse bad settings now, rather than once in every run."""
-        self.toolbox(settings)
+        check_steps(Run(self.toolbox(settings)), is_given=False)
         for name, least in _COUNTS.items():
             if settings.get(name) is not None:
                 require_at_least(name, settings[name], least)
@@ -73,6 +78,25 @@ class Cell:
             raise InputError(f"target must be a number, not {settings['target']!r}")
 
     def __call__(self, settings: dict[str, Any], seed: int) -> dict[str, Any]:
+        return self._unshared()._run(settings, seed)
+
+    def _unshared(self) -> "Cell":
+        """A copy for one run, so that what a mapper or a fitness learns stays with its seed."""
+        names = ("representation", "fitness", "test")
+        parts = [getattr(self, name) for name in names]
+        owners = (getattr(part, "__self__", part) for part in parts if part is not None)
+        if all(isinstance(each, FunctionType) or _is_plain(each) for each in owners):
+            return self
+        # A function's closure is not copied, so whatever the hooks reach must stay what it is.
+        hooks = self.configure, self.callback, self.measure
+        kept = {id(each): each for each in Fingerprint(hooks).reached}
+        try:
+            copies = copy.deepcopy(parts, kept)
+        except (TypeError, ValueError, RuntimeError):  # it holds a lock or a connection
+            return self
+        return dataclasses.replace(self, **dict(zip(names, copies, strict=True)))
+
+    def _run(self, settings: dict[str, Any], seed: int) -> dict[str, Any]:
         toolbox = self.toolbox(settings)
         options = {name: settings[name] for name in EVOLVE_OPTIONS if name in settings}
         result = evolve(toolbox, seed=seed, callback=self.callback, progress=False, **options)
@@ -100,6 +124,12 @@ class Cell:
         }
 
 
+def _is_plain(value: Any) -> bool:
+    """Whether it is built in, and so learns nothing, and wraps no problem that might."""
+    inner = getattr(value, "problem", None)
+    return is_ours(type(value)) and (inner is None or _is_plain(inner))
+
+
 def _series(logbook: Any) -> dict[str, Any]:
     series = {}
     for name in dict.fromkeys(name for record in logbook for name in record):
@@ -108,15 +138,3 @@ def _series(logbook: Any) -> dict[str, Any]:
             absent = np.full(np.shape(sample), np.nan)
             series[_SERIES_NAMES.get(name, name)] = [record.get(name, absent) for record in logbook]
     return series
-
-
-def _operator(name: str, toolbox: Toolbox) -> Any:
-    """The built-in step of this class name, made for this toolbox."""
-    classes = [each for each in dir(operators) if inspect.isclass(getattr(operators, each))]
-    require_choice("operator", name, classes)
-    step = getattr(operators, name)
-    first = next(iter(inspect.signature(step).parameters))
-    try:
-        return step(toolbox.setup.representation if first == "representation" else toolbox)
-    except TypeError as error:
-        raise InputError(f"{name} needs arguments; register it in `configure`: {error}") from error

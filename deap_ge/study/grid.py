@@ -2,9 +2,9 @@
 
 import json
 import warnings
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, Future
-from contextlib import closing, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import zip_longest
 from os import PathLike
@@ -21,10 +21,14 @@ from .release_digest import ReleaseDigest
 from .results import Results
 from .store import Key, Store
 from .time_left import show_progress
-from .workers import open_executor, tasks_ahead
+from .workers import MAX_WORKERS, next_finished, open_executor, tasks_ahead
 
 MAX_RUNS = 10_000_000
 _LARGEST_SEED = 2**63 - 1
+
+# A run in this process may change a function's counts and memos. It is still the same work, so
+# this has the digest that each function had before, under the one that it was left with.
+_AS_FOUND: dict[str, str] = {}
 
 Outcomes = list[tuple[Key, Success | Failure]]
 
@@ -50,6 +54,7 @@ class Experiment:
 
 class _Cell(NamedTuple):
     function: RunFunction
+    code: str
     portable: Portable
     settings: str
     seeds: dict[int, None]
@@ -81,6 +86,8 @@ def run_grid(
     """
     if executor is not None and (workers is not None or scheduler is not None):
         raise InputError("give an executor, or workers or a scheduler, not both")
+    if workers is not None:
+        require_at_least("workers", workers, 1, MAX_WORKERS)
     cells = _identify(experiments)
     opened = Store(store)
     cells = _as_stored(cells, opened.experiments())
@@ -92,6 +99,7 @@ def run_grid(
         with (
             nullcontext(executor) if executor else open_executor(workers, scheduler) as pool,
             show_progress(label, len(missing), progress) as update,
+            _noting_changes(cells.values() if executor or workers == 1 else ()),
             closing(_as_they_finish(pool, cells, missing)) as finishing,
         ):
             for outcomes in finishing:
@@ -116,11 +124,12 @@ def _identify(experiments: Iterable[Experiment]) -> dict[str, _Cell]:
     for experiment in experiments:
         function = experiment.function
         if id(function) not in functions:
-            functions[id(function)] = Identity(function).digest, Portable(function)
+            code = Identity(function).digest
+            functions[id(function)] = _AS_FOUND.get(code, code), Portable(function)
         code, portable = functions[id(function)]
         settings = _as_json(experiment.settings)
         digest = _digest(code, settings)
-        cell = cells.setdefault(digest, _Cell(function, portable, settings, {}))
+        cell = cells.setdefault(digest, _Cell(function, code, portable, settings, {}))
         count += len(experiment.seeds)
         if count > MAX_RUNS:
             raise InputError(f"a study may have at most {MAX_RUNS:,} runs")
@@ -128,6 +137,16 @@ def _identify(experiments: Iterable[Experiment]) -> dict[str, _Cell]:
             require_at_least("a seed", seed, 0, _LARGEST_SEED)
             cell.seeds[int(seed)] = None
     return cells
+
+
+@contextmanager
+def _noting_changes(cells: Iterable[_Cell]) -> Iterator[None]:
+    try:
+        yield
+    finally:
+        for cell in {id(cell.function): cell for cell in cells}.values():
+            if (left := Identity(cell.function).digest) != cell.code:
+                _AS_FOUND[left] = cell.code
 
 
 def _digest(code: str, settings: str) -> str:
@@ -179,7 +198,7 @@ def _as_they_finish(
     ready: SimpleQueue[Future[Success | Failure]] = SimpleQueue()
 
     def collect() -> Outcomes:
-        futures = [ready.get()]
+        futures = [next_finished(ready, executor)]
         futures += [ready.get() for _ in range(ready.qsize())]
         return [(pending.pop(future), _outcome(future)) for future in futures]
 

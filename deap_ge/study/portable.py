@@ -1,6 +1,8 @@
 """Functions that reach a worker with the user's code inside them."""
 
+import io
 import pickle
+import pkgutil
 import threading
 from collections.abc import Callable
 from functools import cached_property
@@ -8,7 +10,7 @@ from typing import Any
 
 import cloudpickle
 
-from ..fingerprint import Fingerprint
+from ..fingerprint import GLOBAL_GENERATORS, Fingerprint
 
 # cloudpickle keeps one list of the modules that it copies, for all threads.
 _PICKLING = threading.Lock()
@@ -45,10 +47,26 @@ class Portable:
             for module in copied:
                 cloudpickle.register_pickle_by_value(module)
             try:
-                return bytes(cloudpickle.dumps(self._function))
+                return _dumps(self._function)
             except (TypeError, ValueError, pickle.PicklingError):
                 pass  # a module that holds a lock or a C library can still be imported there
             finally:
                 for module in copied:
                     cloudpickle.unregister_pickle_by_value(module)
-            return bytes(cloudpickle.dumps(self._function))
+            return _dumps(self._function)
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """Leaves `from random import gauss` on the worker's generator, which each run seeds."""
+
+    def reducer_override(self, value: Any) -> Any:
+        for path, generator in GLOBAL_GENERATORS.items():
+            if value is generator:
+                return pkgutil.resolve_name, (path,)
+        return super().reducer_override(value)
+
+
+def _dumps(value: Any) -> bytes:
+    content = io.BytesIO()
+    _Pickler(content).dump(value)
+    return content.getvalue()

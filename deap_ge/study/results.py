@@ -47,7 +47,7 @@ class Results:
 
         `experiment` is a digest that differs wherever settings, code or data did.
         """
-        scalars = json.loads(f"[{','.join(scalars for scalars, _ in self._runs.values())}]")
+        scalars = [self._read(key, scalars) for key, (scalars, _) in self._runs.items()]
         frame = pd.concat([self._labels(list(self._runs)), pd.DataFrame(scalars)], axis=1)
         return frame.assign(experiment=[experiment for experiment, _ in self._runs])
 
@@ -61,7 +61,10 @@ class Results:
     def versions(self) -> pd.DataFrame:
         """One row for each set of package versions, with the number of `runs` that it made."""
         counts = Counter(versions for _, versions in self._runs.values())
-        return pd.DataFrame([json.loads(text) | {"runs": runs} for text, runs in counts.items()])
+        keys = {versions: key for key, (_, versions) in self._runs.items()}
+        return pd.DataFrame(
+            [self._read(keys[text], text) | {"runs": n} for text, n in counts.items()]
+        )
 
     def arrays(self, name: str) -> list[NDArray[np.float64]]:
         """Each run's read-only array of this name, in the order of `runs`; empty if it has none."""
@@ -103,6 +106,13 @@ class Results:
     def __repr__(self) -> str:
         return f"<Results: {len(self._runs):,} runs, {len(self._failed):,} failed>"
 
+    def _read(self, key: Key, text: str) -> dict[str, Any]:
+        try:
+            return {**json.loads(text)}
+        except (ValueError, TypeError):
+            with self._store.explaining_damage(f"the row of `runs` for {key[0]}, seed {key[1]},"):
+                raise
+
     def _labels(self, keys: Sequence[Key]) -> pd.DataFrame:
         position = {experiment: row for row, experiment in enumerate(self._settings)}
         frame = self.settings.take([position[experiment] for experiment, _ in keys])
@@ -114,6 +124,11 @@ def load_results(store: str | PathLike[str]) -> Results:
     opened = Store(store, create=False)
     keys = opened.finished() | opened.failures().keys()
     settings = opened.experiments()
+    if lost := {experiment for experiment, _ in keys} - settings.keys():
+        raise InputError(
+            f"{store} is damaged: it has runs of the experiment {min(lost)}, but not its "
+            "settings. Run the study again to restore them, or delete those runs"
+        )
     position = {experiment: row for row, experiment in enumerate(settings)}
     return Results(opened, settings, sorted(keys, key=lambda key: (position[key[0]], key[1])))
 

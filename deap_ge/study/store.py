@@ -79,7 +79,11 @@ class Store:
                     self._add_run(key, outcome)
 
     def experiments(self) -> dict[str, str]:
-        return dict(self._rows("SELECT experiment, settings FROM experiments ORDER BY rowid"))
+        rows = self._rows("SELECT experiment, settings FROM experiments ORDER BY rowid")
+        for digest, settings in rows:
+            with self.explaining_damage(f"the row of `experiments` for {digest}"):
+                json.loads(settings).keys()
+        return dict(rows)
 
     def finished(self) -> set[Key]:
         return set(self._rows("SELECT experiment, seed FROM runs"))
@@ -98,8 +102,20 @@ class Store:
 
     def arrays(self, name: str) -> dict[Key, NDArray[np.float64]]:
         rows = self._rows("SELECT experiment, seed, shape, data FROM arrays WHERE name = ?", name)
-        shapes = {text: json.loads(text) for text in {row[2] for row in rows}}
-        return {row[:2]: np.frombuffer(row[3], "<f8").reshape(shapes[row[2]]) for row in rows}
+        with self.explaining_damage(f"a row of the array {name!r}"):
+            shapes = {text: json.loads(text) for text in {row[2] for row in rows}}
+            return {row[:2]: np.frombuffer(row[3], "<f8").reshape(shapes[row[2]]) for row in rows}
+
+    @contextmanager
+    def explaining_damage(self, what: str) -> Iterator[None]:
+        """Turn the errors that an edited row causes into one that names it."""
+        try:
+            yield
+        except (ValueError, TypeError, AttributeError) as error:
+            raise InputError(
+                f"{self.path} is damaged: {what} cannot be read ({error}). "
+                "Delete that row, and the study will make it again"
+            ) from error
 
     def _add_run(self, key: Key, run: Success) -> None:
         self._db.execute("REPLACE INTO runs VALUES (?, ?, ?, ?)", (*key, run.scalars, run.versions))
@@ -127,6 +143,8 @@ class Store:
         try:
             yield
         except sqlite3.OperationalError as error:
+            if str(error).startswith(("no such", "Could not decode")):
+                raise InputError(f"{self.path} is damaged: {error}") from error
             full = error.sqlite_errorcode == sqlite3.SQLITE_FULL
             raise OSError(
                 errno.ENOSPC if full else errno.EIO,

@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from itertools import product
@@ -14,6 +15,7 @@ from ..benchmarks import benchmark
 from ..contracts import Representation, Toolbox
 from ..errors import InputError, require_at_least, require_choice
 from ..evolution import Generation, Result
+from ..evolution.variables import Variables
 from ..grammar import Grammar
 from .cell import EVOLVE_OPTIONS, REGISTER_OPTIONS, STEPS, Cell
 from .grid import Experiment, run_grid
@@ -149,6 +151,14 @@ def _problem(spec: Any) -> dict[str, Any]:
     fitness = parts["fitness"]
     if not callable(fitness):
         raise InputError(f"a fitness must be a problem or a function, not {fitness!r}")
+    if "as_run" in parts and "benchmark" not in parts:
+        raise InputError("as_run applies only to a benchmark")
+    if generators := Variables(fitness).generators:
+        warnings.warn(
+            f"the fitness holds a random generator of its own, {generators[0]}, which no run "
+            "seeds, so seeds may share their noise. Draw from `random` or `numpy.random`",
+            stacklevel=1,
+        )
     parts.setdefault("grammar", getattr(fitness, "grammar", None))
     if isinstance(parts["grammar"], str | PathLike):
         parts["grammar"] = Grammar.from_file(parts["grammar"])

@@ -1,13 +1,14 @@
 """Where runs are made: this process, local processes, or a Dask cluster."""
 
+import multiprocessing
 import os
 import signal
 import threading
-import time
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from queue import Empty, SimpleQueue
 from typing import Any
 
 import loky
@@ -16,6 +17,7 @@ from ..errors import InputError, require_at_least
 
 MAX_WORKERS = 1024
 _CONNECT_SECONDS = 10
+_POLL_SECONDS, _WITHOUT_WORKERS_SECONDS = 0.5, 20
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
@@ -50,6 +52,28 @@ def tasks_ahead(executor: Executor) -> int:
     return 4 * int(getattr(executor, "slots", 64))
 
 
+def next_finished(ready: "SimpleQueue[Future[Any]]", executor: Executor) -> Future[Any]:
+    """Wait for a task, but not for ever on a Dask cluster that has lost its last worker."""
+    client = getattr(executor, "_client", None)
+    if not hasattr(client, "nthreads"):
+        return ready.get()
+    alone = 0.0
+    while alone < _WITHOUT_WORKERS_SECONDS:
+        with suppress(Empty):
+            future = ready.get(timeout=_POLL_SECONDS)
+            vars(executor)["has_worked"] = True
+            return future
+        with suppress(OSError):  # a lost scheduler cancels the tasks, which ends the wait
+            if client.nthreads():  # type: ignore[union-attr]
+                vars(executor)["has_worked"], alone = True, 0.0
+            elif getattr(executor, "has_worked", False):
+                if not alone:
+                    wait = f"waiting {_WITHOUT_WORKERS_SECONDS} s for another"
+                    warnings.warn(f"the cluster has lost its last worker; {wait}", stacklevel=1)
+                alone += _POLL_SECONDS
+    raise ChildProcessError("the cluster has no workers left; what was finished is stored")
+
+
 class _ThisProcess(Executor):
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
         future: Future[Any] = Future()
@@ -69,6 +93,8 @@ class _Processes(ThreadPoolExecutor):
         self._pools: dict[int, Any] = {}
         self._guard = threading.Lock()
         self._stopped = False
+        # Nothing is ever sent. The system closes this end when the caller dies, however it dies.
+        self._lifeline, self._held = multiprocessing.Pipe(duplex=False)
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
         return super().submit(self._call, fn, args, kwargs)
@@ -82,6 +108,8 @@ class _Processes(ThreadPoolExecutor):
         for pool in pools:
             pool.shutdown(kill_workers=True)
         self.shutdown()
+        self._held.close()
+        self._lifeline.close()
 
     def _call(self, fn: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         thread = threading.get_ident()
@@ -91,7 +119,7 @@ class _Processes(ThreadPoolExecutor):
                     raise RuntimeError("the workers were stopped")
                 if thread not in self._pools:
                     self._pools[thread] = loky.ProcessPoolExecutor(
-                        1, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD
+                        1, initializer=_serve, initargs=(self._lifeline,), env=_ONE_THREAD
                     )
                 future = self._pools[thread].submit(fn, *args, **kwargs)
             return future.result()
@@ -103,16 +131,14 @@ class _Processes(ThreadPoolExecutor):
             ) from error
 
 
-def _serve(caller: int) -> None:
+def _serve(lifeline: Any) -> None:
     """Leave Ctrl-C to the caller, and do not outlive a caller that is killed."""
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
         os._exit(1)
 
-    # A virtual environment on Windows puts a launcher between the two.
-    parent = os.getppid() if os.name == "nt" else caller
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
 
@@ -132,5 +158,6 @@ def _cluster(address: str) -> Iterator[Executor]:
         if not threads:
             warnings.warn(f"the scheduler at {address} has no workers yet; waiting", stacklevel=1)
         executor = client.get_executor(pure=False)
+        executor.has_worked = threads > 0
         executor.slots = max(threads, 16)  # room for workers that join later
         yield executor
