@@ -9,6 +9,7 @@ from sklearn.model_selection import KFold
 from deap_ge.errors import InputError, require_at_least
 
 from ..measures.base import as_pairs, distinct_texts
+from ..measures.words import folded
 
 FEWEST_ROWS = 3  # any two points correlate perfectly
 MAX_REPEATS = 1_000
@@ -41,7 +42,7 @@ def text_folds(pairs: ArrayLike, folds: int = 5, repeats: int = 10, seed: int = 
     A pair goes with the more frequent of its texts. A fold holds out some texts and the pairs that
     go with them, and trains on the pairs that have none of those texts on either side.
     """
-    _, first, second = distinct_texts([(a.casefold(), b.casefold()) for a, b in as_pairs(pairs)])
+    _, first, second = distinct_texts([(folded(a), folded(b)) for a, b in as_pairs(pairs)])
     _check(len(first), folds, repeats, seed)
     uses = np.bincount(np.concatenate([first, second]))
     generator = np.random.default_rng(seed)

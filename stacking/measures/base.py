@@ -1,8 +1,10 @@
 """What every measure shares: it takes pairs of texts, and gives named columns of scores."""
 
+import time
+import unicodedata
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -11,8 +13,11 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from deap_ge.errors import InputError, require_choice
+from deap_ge.progress import progress_bar
 
 Pairs = list[tuple[str, str]]
+
+_SECONDS_WITHOUT_A_BAR = 1.0
 
 
 class Measure(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
@@ -72,6 +77,28 @@ def as_pairs(X: ArrayLike) -> Pairs:
         if not all(isinstance(text, str) for text in pair):
             raise InputError(f"pair {row} is {tuple(pair)}, which is not two texts")
     return [(first, second) for first, second in table]
+
+
+def composed(pairs: Pairs) -> Pairs:
+    """The pairs in Unicode's composed form, NFC."""
+    return [(unicodedata.normalize("NFC", a), unicodedata.normalize("NFC", b)) for a, b in pairs]
+
+
+def score_each(pairs: Pairs, score: Callable[[str, str], Any], label: str) -> list[Any]:
+    """Call `score` once for each distinct pair. If that takes long, a terminal shows a bar."""
+    known: dict[tuple[str, str], Any] = {}
+    distinct, patience = dict.fromkeys(pairs), time.monotonic() + _SECONDS_WITHOUT_A_BAR
+    waiting = iter(distinct)
+    for pair in waiting:
+        known[pair] = score(*pair)
+        if time.monotonic() >= patience:
+            break
+    if len(known) < len(distinct):
+        with progress_bar(label, len(distinct)) as update:
+            for pair in waiting:
+                known[pair] = score(*pair)
+                update(len(known), "pairs")
+    return [known[pair] for pair in pairs]
 
 
 def distinct_texts(pairs: Pairs) -> tuple[list[str], NDArray[np.intp], NDArray[np.intp]]:

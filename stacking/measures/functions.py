@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from deap_ge.errors import InputError
 
-from .base import Measure, Pairs
+from .base import Measure, Pairs, score_each
 
 
 class FunctionMeasure(Measure):
@@ -28,8 +28,7 @@ class FunctionMeasure(Measure):
         return [self.name or str(getattr(self.function, "__name__", "measure")).strip("<>")]
 
     def scores(self, pairs: Pairs) -> ArrayLike:
-        known = {pair: self._score(*pair) for pair in dict.fromkeys(pairs)}
-        return [known[pair] for pair in pairs]
+        return score_each(pairs, self._score, self.names()[0])
 
     def _score(self, first: str, second: str) -> float:
         score = self.function(first, second)

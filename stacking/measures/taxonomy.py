@@ -9,6 +9,8 @@ from pathlib import Path
 
 from deap_ge.errors import InputError
 
+from .words import folded
+
 _DEBIAN_FOLDER = "/usr/share/wordnet"
 _FILES = ("data.noun", "index.noun", "noun.exc", "cntlist.rev")
 _ENDINGS = {
@@ -21,6 +23,8 @@ _ENDINGS = {
     "men": "man",
     "ies": "y",
 }
+# Auxiliary verbs and other function words, which WordNet leaves out. "was" is no plural of "WA".
+_FUNCTION_WORDS = frozenset({"alas", "does", "has", "its", "thus", "was"})
 
 
 class Taxonomy:
@@ -31,18 +35,19 @@ class Taxonomy:
     """
 
     def __init__(self, folder: Path) -> None:
-        self._parents = {row[0]: _parents(row) for row in _records(folder / "data.noun")}
+        synsets = list(_records(folder / "data.noun"))
+        self._parents = {row[0]: _parents(row) for row in synsets}
+        self._names = {(word, row[0]) for row in synsets for word in _names(row)}
         self._senses = {row[0]: row[-int(row[2]) :] for row in _records(folder / "index.noun")}
         self._irregular = {row[0]: row[1:] for row in _records(folder / "noun.exc")}
-        self._counts = self._count(folder / "cntlist.rev")
+        self._counts = self._count(synsets, folder / "cntlist.rev")
         self.most_information = math.log(max(self._counts.values()))
 
     def senses(self, text: str) -> list[str]:
         """The senses of a noun or a phrase, and of the nouns of which it is a plural."""
-        words = text.lower().replace("’", "'").split()
+        words = folded(text).replace("’", "'").split()
         spellings = ["_".join(words), "-".join(words), "_".join(words).replace("-", "_")]
-        forms = [form for word in spellings for form in (word, *self._singulars(word))]
-        return list(dict.fromkeys(sense for form in forms for sense in self._senses.get(form, ())))
+        return list(dict.fromkeys(sense for word in spellings for sense in self._readings(word)))
 
     def ancestors(self, sense: str) -> dict[str, int]:
         """A sense and all above it, each with the fewest edges that lead up to it."""
@@ -59,24 +64,36 @@ class Taxonomy:
         """The information content, ln(N / count)."""
         return self.most_information - math.log(self._counts[sense])
 
+    def _readings(self, word: str) -> list[str]:
+        """A name is the last resort for a singular: "MPs" has one, but "uses" is not of "US"."""
+        forms = [form for form in (word, *self._singulars(word)) if form in self._senses]
+        if not all(map(self._is_only_a_name, forms)):
+            forms = [form for form in forms if form == word or not self._is_only_a_name(form)]
+        return [sense for form in forms for sense in self._senses[form]]
+
+    def _is_only_a_name(self, word: str) -> bool:
+        return all((word, sense) in self._names for sense in self._senses[word])
+
     def _singulars(self, word: str) -> list[str]:
         head, gap, last = word.rpartition("_")
         if word in self._irregular:
             return self._irregular[word]
         if last in self._irregular:
             return [head + gap + singular for singular in self._irregular[last]]
-        if word.endswith("ss") or len(word) < 3:  # "boss" is no plural of the genus Bos
+        # "boss" is no plural of the genus Bos.
+        if word.endswith("ss") or len(word) < 3 or word in _FUNCTION_WORDS:
             return []
+        # "senses" is of "sense" and not of "sens", unless those are two spellings of one noun.
+        with_e, without = (set(self._senses.get(word[:cut], ())) for cut in (-1, -2))
+        if word.endswith("ses") and word[-4:] != "sses" and with_e and not with_e & without:
+            return [word[:-1]]
         return [word.removesuffix(end) + new for end, new in _ENDINGS.items() if word.endswith(end)]
 
-    def _count(self, path: Path) -> Counter[str]:
+    def _count(self, synsets: list[list[str]], path: Path) -> Counter[str]:
         """A sense counts its words' tags plus one, for itself and once for each ancestor."""
-        nouns = ((key.partition("%"), number, tags) for key, number, tags in _records(path))
-        tagged = {(word, int(n)): int(tags) for (word, _, kind), n, tags in nouns if kind[0] == "1"}
-        own = Counter(self._parents.keys())
-        for word, senses in self._senses.items():
-            for number, sense in enumerate(senses, start=1):
-                own[sense] += tagged.get((word, number), 0)
+        # The file's sense numbers are those of an older WordNet, so only its keys can be trusted.
+        tagged = {key: int(tags) for key, _, tags in _records(path)}
+        own = {row[0]: 1 + sum(tagged.get(key, 0) for key in _sense_keys(row)) for row in synsets}
         counts: Counter[str] = Counter()
         for sense, count in own.items():
             for ancestor in self.ancestors(sense):
@@ -107,6 +124,23 @@ def _records(path: Path) -> Iterator[list[str]]:
     """The fields of each line, less the licence (which is indented) and the gloss."""
     with path.open(encoding="utf-8") as lines:
         yield from (line.partition("|")[0].split() for line in lines if not line[0].isspace())
+
+
+def _members(synset: list[str]) -> Iterator[tuple[str, str]]:
+    """Each word as it is written, and the number that tells its senses apart in their topic."""
+    fields = synset[4 : 4 + 2 * int(synset[3], 16)]
+    return zip(fields[::2], fields[1::2], strict=True)
+
+
+def _sense_keys(synset: list[str]) -> set[str]:
+    return {f"{word.lower()}%1:{synset[1]}:{int(n, 16):02}::" for word, n in _members(synset)}
+
+
+def _names(synset: list[str]) -> list[str]:
+    """The words that are abbreviations or symbols (US, Pu), or name one thing (Oman)."""
+    written = [word for word, _ in _members(synset)]
+    capitalised = (word for word in written if not word.islower() and word.lower() not in written)
+    return [w.lower() for w in capitalised if "@i" in synset or len(w) < 3 or w[1].isupper()]
 
 
 def _parents(synset: list[str]) -> list[str]:

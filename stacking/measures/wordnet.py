@@ -7,7 +7,7 @@ from itertools import product
 
 from numpy.typing import ArrayLike
 
-from .base import Measure, Pairs, chosen, distinct_texts
+from .base import Measure, Pairs, chosen, distinct_texts, score_each
 from .taxonomy import Taxonomy, load_taxonomy
 
 WORDNET_MEASURES = ("jcn", "lch", "lin", "res")
@@ -43,8 +43,7 @@ class WordNetMeasures(Measure):
             found = list(_sense_scores(nouns, first, second))
             return [max((scores[name] for scores in found), default=math.nan) for name in names]
 
-        known = {pair: best(*pair) for pair in set(pairs)}
-        return [known[pair] for pair in pairs]
+        return score_each(pairs, best, "WordNet")
 
     def why_missing(self, pairs: Pairs) -> str:
         nouns = load_taxonomy(self.folder)
