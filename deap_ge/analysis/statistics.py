@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import stats
 
 from ..errors import InputError, require_choice, require_probability
+from .normality import lilliefors_tail
 
 _FEWEST_FOR_LILLIEFORS = 4
 
@@ -16,15 +17,14 @@ _FEWEST_FOR_LILLIEFORS = 4
 def lilliefors(sample: ArrayLike) -> float:
     """The p-value of Lilliefors' test that a sample is normal, from 0.001 to 0.99.
 
+    It comes from a seeded simulation of 100,000 normal samples.
     It is NaN where the test does not apply: to fewer than four values, equal values or infinities.
     """
-    from statsmodels.stats import diagnostic
-
     values = _sample(sample)
     if len(values) < _FEWEST_FOR_LILLIEFORS or not np.isfinite(values).all() or not np.ptp(values):
         return np.nan
     # The test ignores scale, and the squares of huge errors would overflow.
-    return float(diagnostic.lilliefors(values / np.abs(values).max())[1])
+    return float(np.clip(lilliefors_tail(values / np.abs(values).max()), 0.001, 0.99))
 
 
 def mann_whitney(first: ArrayLike, second: ArrayLike) -> float:
@@ -70,6 +70,8 @@ def compare_methods(
     keys = [within] if isinstance(within, str) else list(within)
     for column in (value, by, *keys):
         require_choice("column", column, runs.columns)
+    if by in (value, *keys):
+        raise InputError(f"{by!r} names the methods, so it cannot also be `value` or in `within`")
     require_probability("alpha", alpha)
     rows = []
     for labels, group in runs.groupby(keys, sort=False, dropna=False) if keys else [((), runs)]:

@@ -36,6 +36,24 @@ def test_lilliefors_tells_normal_from_skewed_and_declines_the_rest():
     assert np.isnan([lilliefors(x) for x in ([1, 2, 3], [5] * 9, [1, 2, 3, np.inf])]).all()
 
 
+# The p-values of statsmodels 0.15, at sizes for which it has a table.
+@pytest.mark.parametrize(
+    ("size", "seed", "expected"),
+    [(4, 0, 0.0841), (8, 1, 0.6273), (30, 0, 0.9062), (100, 1, 0.3764), (400, 1, 0.3415)],
+)
+def test_lilliefors_agrees_with_statsmodels(size, seed, expected):
+    sample = np.random.RandomState(seed).standard_t(12, size)
+    assert lilliefors(sample) == pytest.approx(expected, abs=0.015)
+
+
+@pytest.mark.parametrize("size", [5, 30, 1_000])
+def test_lilliefors_p_is_uniform_for_normal_samples(size):
+    found = np.array([lilliefors(x) for x in np.random.default_rng(1).normal(size=(2_000, size))])
+    for level, error in [(0.05, 0.015), (0.5, 0.035)]:
+        assert np.mean(found < level) == pytest.approx(level, abs=error)
+    assert (found.max(), lilliefors([0] * size + [1, 0, 0, 0])) == (0.99, 0.001)
+
+
 def test_bonferroni_corrects_within_each_group():
     samples = {"low": range(5), "high": range(10, 15), "mixed": [-1, 2.5, 5, 6, 20]}
     rows = [(p, name, value) for p in "pq" for name, values in samples.items() for value in values]
@@ -48,6 +66,8 @@ def test_bonferroni_corrects_within_each_group():
     assert tests.significant.tolist() == [True, False, False] * 2
     assert not compare_methods(runs, "fitness", within="problem", alpha=0.02).significant.any()
     assert len(compare_methods(runs, "fitness")) == 3
+    with pytest.raises(InputError, match="names the methods"):
+        compare_methods(runs, "fitness", within="method")
 
 
 @pytest.mark.parametrize("sample", [[], [1, np.nan], [[1, 2]]])
