@@ -52,11 +52,11 @@ class TreePairs:
         wider = columns[first] >= columns[second]  # memory grows with the second tree's columns
         self._first, self._second = np.where(wider, first, second), np.where(wider, second, first)
 
-    def distances(self, count: int | None = None) -> FloatArray:
-        """The distances of the first `count` pairs, or of all."""
-        if (steps := self.steps[:count].max(initial=0)) > MAX_STEPS:
+    def distances(self, pairs: slice = slice(None)) -> FloatArray:
+        """The distances of these pairs, or of all."""
+        if (steps := self.steps[pairs].max(initial=0)) > MAX_STEPS:
             raise InputError(f"two trees need {steps:.0e} steps, and the limit is {MAX_STEPS:.0e}")
-        return _distances(self._trees, self._offsets, self._first[:count], self._second[:count])
+        return _distances(self._trees, self._offsets, self._first[pairs], self._second[pairs])
 
     def _columns(self, trees: Postorder) -> FloatArray:
         totals = np.append(0.0, np.cumsum((trees.sizes + 1) * trees.keyroots))

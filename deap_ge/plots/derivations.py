@@ -29,8 +29,9 @@ def plot_derivation(
         ax: Where to draw.
         against: Another phenotype. Nodes that it does not have in the same place are orange.
     """
-    if not isinstance(phenotype, Phenotype):
-        raise InputError(f"only a grammar's valid phenotype has a tree, not {phenotype!r:.60}")
+    for given in (phenotype,) if against is None else (phenotype, against):
+        if not isinstance(given, Phenotype):
+            raise InputError(f"only a grammar's valid phenotype has a tree, not {given!r:.60}")
     nodes = [node for node, _ in phenotype.tree.walk()]
     changed = [False] * len(nodes) if against is None else _changed(phenotype.tree, against.tree)
     colours = [_MARK if new else _fill(node) for node, new in zip(nodes, changed, strict=True)]

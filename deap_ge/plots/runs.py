@@ -38,6 +38,8 @@ def plot_curves(
         if runs.ndim != 2 or not runs.size:
             raise InputError(f"{method} needs a row for each run and a column for each generation")
         along = np.arange(runs.shape[1]) if x is None else np.asarray(x)
+        if along.shape != runs.shape[1:]:
+            raise InputError(f"{method} has {runs.shape[1]} columns, and x has {along.size} values")
         ax.plot(along, np.median(runs, axis=0), color=colour, linestyle=dashes, label=method)
         if quartiles:  # without interpolation, which infinities would spoil
             low, high = np.quantile(runs, [0.25, 0.75], axis=0, method="nearest")
@@ -58,6 +60,8 @@ def plot_scatter(
     ax = styled_axes(ax)
     for (method, colour), marker in zip(method_colours(points).items(), cycle(_MARKERS)):
         x, y = points[method]
+        if np.size(x) != np.size(y):
+            raise InputError(f"{method} has {np.size(x)} values of x and {np.size(y)} of y")
         ax.plot(x, y, marker, color=colour, markersize=4.5, fillstyle="none", label=method)
     ax.set(xlabel=xlabel, ylabel=ylabel)
     ax.grid(color="0.9")

@@ -31,6 +31,8 @@ def plot_boxes(
     """
     if not samples:
         raise InputError("a box plot needs at least one sample")
+    if top is not None and np.isnan(top):
+        raise InputError("top must be a number, not NaN")
     ax = styled_axes(ax)
     colours = method_colours(samples)
     for place, (method, colour) in enumerate(colours.items()):
@@ -40,8 +42,9 @@ def plot_boxes(
             _box(ax, values[~np.isnan(values)], place, colour, top)
     ax.set_xticks(range(len(colours)), list(colours), parse_math=False)
     ax.set_xlim(-0.6, len(colours) - 0.4)
-    if top is not None and ax.dataLim.ymin < top < ax.dataLim.ymax:
-        ax.set_ylim(ax.dataLim.ymin - 0.05 * (top - ax.dataLim.ymin), top)
+    if top is not None and top < ax.dataLim.ymax:
+        bottom = min(ax.dataLim.ymin, top)
+        ax.set_ylim(bottom - 0.05 * (top - bottom or ax.dataLim.ymax - top), top)
     ax.set_ylabel(label)
     ax.grid(axis="y", color="0.9")
     return ax

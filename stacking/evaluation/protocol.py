@@ -156,6 +156,14 @@ def _with_test_rows(
 
 
 def _check_folds(folds: Sequence[Fold], ratings: Ratings) -> None:
+    if not isinstance(folds, Sequence) or not all(hasattr(fold, "train") for fold in folds):
+        raise InputError(f"folds must come from random_folds or text_folds, not {folds!r:.40}")
+    last = max((np.max([*fold.train, *fold.test]) for fold in folds), default=0)
+    if last >= len(ratings):
+        raise InputError(f"the folds are for {last + 1} rows, and there are {len(ratings)}")
+    if folds and last < len(ratings) - 1:
+        message = f"the folds use only the first {last + 1} of {len(ratings)} rows"
+        warnings.warn(message, stacklevel=3)
     if any(np.intersect1d(fold.train, fold.test).size for fold in folds):
         raise InputError("a fold trains on rows that it holds out")
     if any(is_constant(ratings[fold.train]) for fold in folds):

@@ -1,4 +1,5 @@
 from collections import Counter, defaultdict
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -71,10 +72,32 @@ def test_locality_in_batches_equals_locality_pair_by_pair(representation):
         assert r == pytest.approx(sample.locality(function, pairs=270).r)
 
 
+@pytest.mark.filterwarnings("ignore:steps=")
 def test_a_budget_of_steps_takes_fewer_pairs():
     sample = MappingSample(ge.WHGE(FIGURE_1, bits=128), genotypes=200)
     counts = [sample.locality(pairs=1_000, steps=steps).pairs for steps in (0, 1e5, 1e6, 1e12)]
     assert 0 == counts[0] < counts[1] < counts[2] < counts[3] == 1_000
+
+
+def test_a_budget_that_pays_for_a_few_pairs_gives_no_correlation():
+    sample = MappingSample(ge.WHGE(FIGURE_1, bits=128), genotypes=200)
+    with pytest.warns(UserWarning, match=r"pays for \d+ pairs.*raise it"):
+        found = [sample.locality(pairs=300, steps=steps) for steps in np.geomspace(1e3, 1e8, 20)]
+    assert any(2 < pairs < 30 for _, pairs in found)
+    assert all(np.isnan(r) == (pairs < 30) for r, pairs in found)
+
+
+def test_long_work_is_announced_and_goes_in_small_parts(monkeypatch, recwarn):
+    sample = MappingSample(ge.WHGE(FIGURE_1, bits=128), genotypes=200)
+    whole, shown = sample.locality(pairs=300), []
+    assert not recwarn
+    bar = nullcontext(lambda done, note: shown.append(done))
+    monkeypatch.setattr("deap_ge.analysis.static.progress_bar", lambda *settings: bar)
+    monkeypatch.setattr("deap_ge.analysis.static._STEPS_AT_ONCE", 1e5)
+    monkeypatch.setattr("deap_ge.analysis.static._STEPS_A_MINUTE", 1e5)
+    with pytest.warns(UserWarning, match="300 pairs of these trees take about .* minutes"):
+        assert sample.locality(pairs=300) == whole
+    assert (len(shown) > 5, shown[-1]) == (True, 300)
 
 
 @pytest.mark.parametrize(
@@ -85,6 +108,9 @@ def test_a_budget_of_steps_takes_fewer_pairs():
         (lambda sample: sample.degeneracy("some"), "unknown among"),
         (lambda sample: sample.locality("token"), "did you mean tokens"),
         (lambda sample: sample.locality(pairs=1), "pairs must be"),
+        (lambda sample: sample.locality("tokens", steps=1e9), "steps limits only"),
+        (lambda sample: sample.locality(tree_distance, steps=1e9), "steps limits only"),
+        (lambda sample: sample.locality(steps=np.nan), "steps must be"),
         (lambda sample: mean_dynamics([{"gen": 0}]), "record_dynamics"),
         (lambda sample: du_map([{"gen": 0}]), "record_du_map"),
     ],

@@ -109,6 +109,24 @@ def test_a_box_plot_ranks_infinities_and_counts_what_it_cannot_show():
     assert [tick.get_text() for tick in ax.get_xticklabels()] == list(samples)
 
 
+@pytest.mark.parametrize("top", [-1, 2, 2.5])
+def test_a_box_plots_top_holds_even_below_all_values(top):
+    bottom, shown = plots.plot_boxes({"GE": [2, 3, 9]}, top=top).get_ylim()
+    assert bottom < shown == top
+
+
+def test_a_setting_that_cannot_be_drawn_is_refused():
+    phenotype = ge.WHGE(FIGURE_1, bits=48).map(BITS)
+    for message, call in {
+        "top must be": lambda: plots.plot_boxes({"GE": [1]}, top=np.nan),
+        "2 columns, and x has 3": lambda: plots.plot_curves({"GE": [[1, 2]]}, x=[0, 1, 2]),
+        "1 values of x and 2": lambda: plots.plot_scatter({"GE": ([1], [1, 2])}),
+        "has a tree, not 'x'": lambda: plots.plot_derivation(phenotype, against="x"),
+    }.items():
+        with pytest.raises(ge.InputError, match=message):
+            call()
+
+
 def test_curves_are_medians_in_the_methods_colours():
     ax = plots.plot_curves({"WHGE": [[np.inf, 1], [5, 2], [4, 9]]}, x=[0, 10])
     assert ax.lines[0].get_xydata().tolist() == [[0, 5], [10, 2]]

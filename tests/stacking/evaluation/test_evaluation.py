@@ -168,6 +168,14 @@ def test_refusals(mc30):
         ("test set has the columns", ({}, X, y), {"test": (X[["lin"]], y)}),
         ("trains on rows that it holds out", ({}, X, y), {"folds": [Fold(0, *[everything] * 2)]}),
         ("unknown metric", ({}, X, y), {"metric": "kendall"}),
+        ("folds must come from random_folds", ({}, X, y), {"folds": 5}),
+        ("folds are for 40 rows", ({}, X, y), {"folds": random_folds(40)}),
+        ("not both", ({}, X, y), {"folds": random_folds(30), "test": (X, y)}),
     ]:
         with pytest.raises(InputError, match=message):
             compare(*arguments, **options)
+
+
+def test_folds_that_were_made_for_fewer_rows_are_noticed(mc30):
+    with pytest.warns(UserWarning, match="only the first 20 of 30 rows"):
+        compare({}, *mc30, folds=random_folds(20, repeats=1), workers=1)
