@@ -43,11 +43,11 @@ def race_all(
     """As `race`, for any number of sides."""
     for work in sides:
         work()
-    times = [[_per_unit(work, clock) for work in sides] for _ in range(rounds)]
+    times = [[per_unit(work, clock) for work in sides] for _ in range(rounds)]
     return [list(side) for side in zip(*times, strict=True)]
 
 
-def _per_unit(work: Work, clock: Callable[[], float]) -> float:
+def per_unit(work: Work, clock: Callable[[], float]) -> float:
     start = clock()
     units = work()
     return (clock() - start) / units

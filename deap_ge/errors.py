@@ -30,5 +30,5 @@ def require_at_least(what: str, value: object, least: int, most: int | None = No
 
 def require_probability(what: str, value: float) -> None:
     """Refuse a number outside 0 to 1."""
-    if not 0 <= value <= 1:
+    if not hasattr(value, "__float__") or not 0 <= value <= 1:
         raise InputError(f"{what} must be a probability from 0 to 1, not {value!r}")

@@ -36,7 +36,8 @@ class ListedPopulation(Population):
 
     @cached_property
     def phenotypes(self) -> Phenotypes:  # type: ignore[override]
-        return self._representation.express(self.genotypes)
+        expressed: Phenotypes = self._representation.express(self.genotypes)
+        return expressed
 
     @cached_property
     def fitness(self) -> FloatArray:  # type: ignore[override]

@@ -16,7 +16,6 @@ from .individuals import Attributes, joined_attributes
 from .judgement import Judgement
 from .phenotypes import Phenotypes
 from .problem import Problem
-from .representation import Representation
 from .setup import Setup
 
 CURRENT_RUN: ContextVar[Any] = ContextVar("run", default=None)
@@ -55,8 +54,9 @@ class Population:
         return population
 
     @cached_property
-    def _representation(self) -> Representation:
-        return self.setup.representation
+    def _representation(self) -> Any:
+        """What made the genotypes; None for a population that was put together by hand."""
+        return getattr(self.setup, "representation", None)
 
     @property
     def _judgement(self) -> Judgement:

@@ -129,8 +129,11 @@ class Operator(Step):
 
     def _genotypes(self, parents: Population) -> Any:
         """The parents' genotypes, for a kernel. Anyone may call `batch`, on any population."""
-        if parents._representation is not self.representation:
-            self._require_fit(parents._representation)
+        own, theirs = self.representation, parents._representation
+        if theirs is None and own is not None:
+            return own.check_genotypes(parents.genotypes)
+        if theirs is not own:
+            self._require_fit(theirs)
         return parents.genotypes
 
     def _overwrite(self, individuals: Sequence[Any], children: Any) -> None:

@@ -64,6 +64,13 @@ class Identity(Fingerprint):
         # A method may move to another base class. The object that it is bound to says whose it is.
         return [package, qualified_name.rpartition(".")[2]]
 
+    def _members(self, cls: type) -> list[tuple[str, Any]]:
+        members = super()._members(cls)
+        if not dataclasses.is_dataclass(cls):
+            return members
+        # What `dataclass` writes lists the fields of our base classes too, which may gain one.
+        return [(name, member) for name, member in members if not _is_generated(name, member)]
+
     def _object(self, value: Any) -> Iterable[object]:
         kind = type(value)
         if dataclasses.is_dataclass(kind) and any(map(_is_ours, kind.__mro__)):
@@ -89,6 +96,11 @@ class Identity(Fingerprint):
         if names & {"eval", "exec", "globals"}:  # then a phenotype can name any global
             names |= self._words
         return super()._globals(function, names) | dict(_imported_inside(function))
+
+
+def _is_generated(name: str, member: Any) -> bool:
+    code = getattr(getattr(member, "__wrapped__", member), "__code__", None)
+    return name == "__match_args__" or "__create_fn__" in getattr(code, "co_qualname", "")
 
 
 def _imported_inside(function: FunctionType) -> Iterator[tuple[str, bytes]]:

@@ -69,6 +69,10 @@ def register(
         raise InputError(f"individual must be a class from creator.create, not {individual!r:.60}")
     if isinstance(problem, Problem):
         problem.check(representation)
+    if problem is None and on_error == "invalid":
+        raise InputError(
+            "on_error applies to a fitness that `register` is given, and there is none"
+        )
     evaluate = Evaluate(toolbox, 100_000 if cache is True else cache or 0, on_error)
 
     toolbox.setup = Setup(
@@ -79,6 +83,8 @@ def register(
         preset,
         identity,
     )
+    if individual is not None:  # a class that cannot hold the genes is refused now
+        toolbox.setup.individuals(representation.random(4, 0))
     aliases: Aliases = {
         "individual": RandomIndividual(toolbox),
         "population": RandomPopulation(toolbox),

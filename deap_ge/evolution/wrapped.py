@@ -31,11 +31,12 @@ from ..kernels import FloatArray, IntArray
 from .judging import as_fitness
 
 _BY_SHARE = ("selRoulette", "selStochasticUniversalSampling")
+_WITHOUT_REPEATS = ("selSPEA2", "selNSGA3", "selNSGA3WithMemory")
 # These do sums on the fitness, which the infinity of an invalid individual would spoil.
 _ON_FINITE_FITNESS = (
     *_BY_SHARE,
+    *_WITHOUT_REPEATS,
     *("selEpsilonLexicase", "selAutomaticEpsilonLexicase"),
-    *("selSPEA2", "selNSGA3", "selNSGA3WithMemory"),
 )
 
 
@@ -132,10 +133,9 @@ class _Selection(_Wrapped):
     def batch(self, population: Population, k: int, seed: int) -> IntArray:
         individuals = self._numbered(population, np.arange(len(population)))
         offered = self._offered(population, individuals)
-        is_short = self.name == "survive" and len(offered) < min(k, len(individuals))
-        if not offered or is_short:  # the invalid fill the places that are left
-            order = np.isinf(population.fitness).any(axis=1).argsort(kind="stable")
-            return np.resize(order, k)
+        if not offered or (self.stock in _WITHOUT_REPEATS and len(offered) <= k):
+            # All that are valid are taken, and the invalid fill the places that are left.
+            return np.resize(np.isinf(population.fitness).any(axis=1).argsort(kind="stable"), k)
         several = len(self.setup.weights) > 1
         if self.stock == "selTournamentDCD" or (self.name == "select" and several):
             # That gives each the crowding distance which selTournamentDCD reads.

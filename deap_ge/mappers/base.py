@@ -1,8 +1,9 @@
 """What all mappers share."""
 
 import dataclasses
+import warnings
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -125,6 +126,17 @@ class Mapper(Representation):
             require_at_least("a height", heights.min(), 0)
         methods = np.full(len(rules), GROW)
         return grow_trees(self.grammar, rules, heights, methods, self.node_cap(), seed)
+
+    def _warn_of_unreachable(self, reach: Any, remedy: Callable[[int], str]) -> None:
+        """Warn of the widest rule that has more options than its `reach`, with what would do."""
+        counts = np.diff(self.grammar.tables.first_option)
+        if (short := counts > reach).any():
+            rule = int(np.where(short, counts, 0).argmax())
+            warnings.warn(
+                f"{type(self).__name__} cannot reach all the {counts[rule]:,} options of "
+                f"{self.grammar.names[rule]}: {remedy(rule)}, or spell numbers digit by digit",
+                stacklevel=1,
+            )
 
     def node_cap(self, positions: int = 0) -> int:
         """`max_nodes`, or its default for a genotype with this many positions."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..contracts import Evaluation, Population, Problem, Run
 from ..contracts.aliases import built_in
-from ..errors import require_probability
+from ..errors import InputError, require_probability
 from ..kernels import IntArray, derive_seed
 from .lexicase import Lexicase
 from .tournament import Tournament
@@ -30,6 +30,15 @@ class MixedSelection(Tournament):
     def __post_init__(self) -> None:
         super().__post_init__()
         require_probability("lexicase", self.lexicase)
+
+    def check_run(self, run: Run) -> None:
+        super().check_run(run)
+        is_own_share = self.lexicase not in (0, MixedSelection.lexicase)
+        if is_own_share and run.setup.problem is not None and not self.reads_cases(run):
+            raise InputError(
+                f"lexicase={self.lexicase} needs a problem with 1 to {MAX_CASES:,} cases, under "
+                "its own weights and the built-in `express` and `evaluate`"
+            )
 
     def reads_cases(self, run: Run) -> bool:
         setup, toolbox = run.setup, run.toolbox

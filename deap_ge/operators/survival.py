@@ -1,11 +1,12 @@
 """Who lives on. Each of these is given the k parents, then the children."""
 
 from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
 from ..contracts import Population, Selection
-from ..errors import require_at_least, require_choice
+from ..errors import InputError, require_at_least, require_choice
 from ..kernels import FloatArray, IntArray, KeyArray
 
 
@@ -28,6 +29,12 @@ class MuPlusLambda(Selection):
         require_choice("ties", self.ties, ("parents", "children"))
         require_choice("unique", self.unique, (None, "phenotype", "fitness"))
         require_at_least("holders", self.holders, 1)
+        if self.holders > 1 and self.unique is None:
+            raise InputError('holders counts only with unique="phenotype" or unique="fitness"')
+
+    def with_keywords(self, keywords: dict[str, Any]) -> Self:
+        turned_off = keywords.get("unique", "") is None
+        return super().with_keywords({"holders": 1} | keywords if turned_off else keywords)
 
     def batch(self, population: Population, k: int, seed: int) -> IntArray:
         cost = population.cost

@@ -1,11 +1,13 @@
 """Tournament selection."""
 
+import math
 from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 
 from ..contracts import Population, Selection
-from ..errors import require_at_least
+from ..errors import InputError, require_at_least
 from ..kernels import FloatArray, IntArray, below, kernel, new_stream
 
 
@@ -26,14 +28,18 @@ class Tournament(Selection):
 
     def __post_init__(self) -> None:
         require_at_least("tournsize", self.tournsize, 1)
+        if not isinstance(self.parsimony, Real) or not math.isfinite(self.parsimony):
+            raise InputError(f"parsimony must be a finite number, not {self.parsimony!r}")
 
     def batch(self, population: Population, k: int, seed: int) -> IntArray:
         cost = population.cost
         if self.parsimony:
             cost = cost + self.parsimony * population.phenotypes.sizes
         if self.distinct:
-            return _among_values(cost, cost.argsort(kind="stable"), k, self.tournsize, seed)
-        return tournaments(cost, k, self.tournsize, seed)
+            return _among_values(
+                cost, cost.argsort(kind="stable"), int(k), int(self.tournsize), seed
+            )
+        return tournaments(cost, int(k), int(self.tournsize), seed)
 
 
 @kernel

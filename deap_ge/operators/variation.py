@@ -34,6 +34,8 @@ class Vary(Variation):
 
     def __post_init__(self) -> None:
         require_choice("per", self.per, ("application", "child"))
+        if not isinstance(self.mutations, Mapping) or {"mate", "mutate", COPY} & {*self.mutations}:
+            raise InputError(f"mutations must map further aliases to rates: {self.mutations!r}")
         rates = {"cxpb": self.cxpb, "mutpb": self.mutpb, **self.mutations}
         for name, rate in rates.items():
             require_probability(name, rate)

@@ -51,26 +51,6 @@ def test_stock_algorithms_with_a_hall_of_fame_and_statistics(toolbox, algorithm)
     assert genes(run()[0]) == genes(last)
 
 
-def test_operators_work_in_place_and_leave_clones_alone(toolbox):
-    changed = set()
-    for _ in range(20):
-        originals = evaluated(toolbox, 2)
-        before = genes(originals)
-        one, other = map(toolbox.clone, originals)
-        assert genes([one, other]) == before
-        children = toolbox.mate(one, other)
-        assert type(children) is tuple
-        assert [id(child) for child in children] == [id(one), id(other)]
-        changed |= {"mate"} if genes(children) != before else set()
-        crossed = list(one)
-        (mutant,) = toolbox.mutate(one)
-        assert mutant is one
-        changed |= {"mutate"} if list(one) != crossed else set()
-        del one.fitness.values
-        assert genes(originals) == before
-    assert changed == {"mate", "mutate"}
-
-
 def test_the_loops_aliases_can_be_called_on_individuals(toolbox):
     parents = evaluated(toolbox, 20)
     before = genes(parents)

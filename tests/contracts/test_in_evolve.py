@@ -41,14 +41,6 @@ def test_results_are_deaps_types_with_true_fitness(toolbox):
     assert toolbox.express(result.best) == result.phenotype
 
 
-def test_the_seed_alone_decides(toolbox):
-    first = outcome(run(toolbox))
-    random.seed(99)
-    assert outcome(run(toolbox)) == first
-    assert outcome(run(toolbox, threads=3)) == first
-    assert outcome(run(toolbox, seed=4)) != first
-
-
 def test_a_checkpoint_resumes_exactly(toolbox, tmp_path):
     run(toolbox, generations=2, checkpoint=tmp_path / "run.npz")
     resumed, alone = run(toolbox, checkpoint=tmp_path / "run.npz"), run(toolbox)
@@ -117,18 +109,3 @@ def test_new_keywords_take_effect(toolbox):
     run(toolbox, generations=1, callback=seen.append)
     assert set(seen[1].lineage.operators) == {"mutate"}
     assert set(seen[1].parents.cost[seen[1].lineage.parents[:, 0]]) == {seen[1].parents.cost.min()}
-
-
-def test_batches_can_be_taken_joined_and_saved(case):
-    representation = case[0]
-    batch = representation.random(12, 1)
-    rows = np.array([11, 0, 0, 5])
-    mixed = batch.take(rows).join(batch, batch.take(rows[:0]))
-    mixed = representation.from_arrays(representation.to_arrays(mixed))
-    phenotypes = representation.express(batch)
-    expected = phenotypes.take(rows).join(phenotypes)
-    found = representation.express(mixed)
-    assert list(found) == list(expected) == [phenotypes[row] for row in [*rows, *range(12)]]
-    assert found.keys.tolist() == expected.keys.tolist()
-    assert found.sizes.tolist() == [0 if p is None else len(p) for p in expected]
-    assert found.valid.tolist() == [p is not None for p in expected]

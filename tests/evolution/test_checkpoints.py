@@ -19,14 +19,6 @@ from tests.conftest import ROOT
 PAGIE = ge.benchmark("pagie1", as_run=True)
 
 
-@pytest.fixture
-def ctrl_c():
-    """Tests that run in the background inherit an ignored Ctrl-C."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, before)
-
-
 def run(path=None, mapper=None, problem=PAGIE, preset=None, **settings):
     toolbox = ge.register(
         base.Toolbox(), mapper or ge.WHGE(PAGIE.grammar, 128), problem, preset=preset
@@ -157,3 +149,27 @@ def test_format_1_still_opens(tmp_path):
     assert (stored.generations, stored.evaluations, len(stored.logbook)) == (5, 120, 6)
     assert stored.best.fitness.values == pytest.approx(PAGIE(stored.phenotype))
     assert run(path, preset="paper").best.fitness >= stored.best.fitness
+
+
+def test_any_flipped_bit_is_refused_or_changes_nothing(tmp_path):
+    path, expected = tmp_path / "run.npz", outcome(run(generations=2))
+    run(path, generations=1)
+    whole, refused = path.read_bytes(), 0
+    # A zip file's index is at its end.
+    for place in [*range(0, len(whole), 97), *range(len(whole) - 600, len(whole), 5)]:
+        flipped = bytearray(whole)
+        flipped[place] ^= 1
+        path.write_bytes(flipped)
+        try:
+            assert outcome(run(path, generations=2)) == expected
+        except ge.InputError:
+            refused += 1
+    assert refused > 100
+
+
+def test_whatever_a_callback_logs_is_saved(tmp_path):
+    own = {"kinds": {1, (2, 3)}, "pairs": [{(1, 2): np.float32(3)}], "place": tmp_path}
+    with pytest.warns(UserWarning, match="only the text of a .*Path"):
+        run(tmp_path / "run.npz", generations=1, callback=lambda seen: seen.record.update(own))
+    record = run(tmp_path / "run.npz", generations=1).logbook[1]
+    assert {name: record[name] for name in own} == own | {"place": str(tmp_path)}

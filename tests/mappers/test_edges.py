@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import warnings
 
 import numpy as np
 import pytest
@@ -30,7 +31,7 @@ def test_text_tokens_tree_and_keys_tell_one_story():
             assert str(phenotype) == batch[row].text == written(grammar, phenotype.tree)
             leaves = [node.symbol for node, _ in phenotype.tree.walk() if not node.children]
             assert list(phenotype.tokens) == leaves
-            assert keys.setdefault(phenotype.tokens, batch.keys[row]) == batch.keys[row]
+            assert keys.setdefault(phenotype, batch.keys[row]) == batch.keys[row]
         assert len(set(keys.values())) == len(keys)
 
 
@@ -143,3 +144,24 @@ def test_the_node_cap_is_exact(mapper):
 def test_output_outgrows_its_first_buffer(mapper):
     wide = mapper(ge.Grammar.from_text("<a> ::= " + "t " * 900), max_nodes=1000)
     assert {phenotype.tokens for phenotype in wide.express(wide.random(30, 1))} == {("t",) * 900}
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings", "remedy"),
+    [
+        (ge.GE, {}, {"codon_bits": 11}),
+        (ge.PiGE, {}, {"codon_bits": 11}),
+        (ge.CodonGE, {"codon_size": 256}, {"codon_size": 2000}),
+        (ge.HGE, {}, {"bits": 24000}),
+        (ge.WHGE, {}, {"bits": 16000}),
+    ],
+)
+def test_options_that_cannot_be_reached_get_a_warning_with_the_remedy(kind, settings, remedy):
+    grammar = ge.Grammar.from_text("<s> ::= <n> + <n>\n<n> ::= GE_RANGE:2000")
+    [(name, value)] = remedy.items()
+    with pytest.warns(UserWarning, match=f"2,000 options of <n>.* {name}=({value}|{value:,})"):
+        kind(grammar, **settings)
+    with warnings.catch_warnings(action="error"):
+        mapper = kind(grammar, **remedy)
+    reached = {int(each.tokens[0]) for each in mapper.express(mapper.random(3000, 1))}
+    assert len(reached) > 1300  # 3,000 even draws would give about 1,550

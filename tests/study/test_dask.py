@@ -1,17 +1,22 @@
 """A real Dask cluster on loopback, whose workers cannot see the caller's files."""
 
 import json
+import random
 import socket
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
+from deap import algorithms, base
 from pandas.testing import assert_frame_equal
 
 import deap_ge as ge
-from deap_ge.study import open_executor
+import stacking
+from deap_ge.study import Experiment, open_executor, run_grid
 from tests.study.processes import start_python, untimed, wait_until
 
 distributed = pytest.importorskip("distributed", reason="needs the dask extra")
@@ -103,3 +108,42 @@ def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
         address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
         with pytest.raises(ge.InputError, match=address), open_executor(scheduler=address):
             pass
+
+
+def test_dasks_map_serves_deaps_algorithms_and_evolve(cluster):
+    def outcomes(toolbox):
+        random.seed(1)
+        last, _ = algorithms.eaSimple(toolbox.population(n=6), toolbox, 0.8, 0.3, 2, verbose=False)
+        evolved = ge.evolve(toolbox, 6, generations=2, seed=1).population
+        return [individual.fitness.values for individual in last + evolved]
+
+    grammar = ge.paper_grammar("figure1")
+    with distributed.Client(cluster[0], set_as_default=False) as client:
+        for representation in (ge.WHGE(grammar, 64), ge.DSGE(grammar), stacking.TreeGP(2)):
+            toolbox = ge.register(base.Toolbox(), representation, len)
+            alone = outcomes(toolbox)
+            toolbox.register("map", client.get_executor().map)
+            assert outcomes(toolbox) == alone
+
+
+def test_a_study_does_not_wait_for_ever_once_the_last_worker_has_died(
+    tmp_path, cluster, monkeypatch
+):
+    monkeypatch.setattr("deap_ge.study.workers._WITHOUT_WORKERS_SECONDS", 1)
+    address, workers = cluster
+
+    def stall(settings, seed):
+        Path("busy").touch()
+        time.sleep(120)
+
+    def kill_when_busy():
+        wait_until(lambda: list(tmp_path.glob("*/busy")))
+        for worker in workers:
+            worker.kill()
+
+    with (
+        ThreadPoolExecutor(1) as thread,
+        pytest.warns(UserWarning, match="lost its last worker"),
+        pytest.raises(ChildProcessError, match="no workers left"),
+    ):
+        thread.submit(kill_when_busy), run_grid([Experiment(stall, {})], scheduler=address)

@@ -6,6 +6,7 @@ from deap import base, tools
 from pandas.testing import assert_frame_equal
 
 import deap_ge as ge
+import stacking
 from deap_ge.mappers import MAPPERS
 from deap_ge.problems import BENCHMARKS
 from tests.study.processes import untimed
@@ -151,3 +152,23 @@ def test_a_regression_resumes_until_its_data_changes(tmp_path):
 def test_mistakes_are_refused_before_any_run(arguments, message):
     with pytest.raises(ge.InputError, match=message):
         ge.Study(*arguments)
+
+
+@pytest.mark.parametrize(
+    ("mapper", "step", "home"),
+    [
+        ("cfggp", "SubtreeMutation", "deap_ge"),
+        ("whge", "SliceMutation", "deap_ge"),
+        (stacking.TreeGP(2), "SubtreeMutation", "stacking"),
+    ],
+)
+def test_any_built_in_step_can_be_named(mapper, step, home):
+    problem = {"grammar": ge.paper_grammar("figure1"), "fitness": len}
+    [experiment] = ge.Study({"p": problem}, {"m": {"mapper": mapper, "mutate": step}}).experiments
+    found = type(experiment.function.toolbox(experiment.settings).mutate.func)
+    assert (found.__name__, found.__module__.partition(".")[0]) == (step, home)
+
+
+def test_a_step_that_does_not_suit_its_mapper_is_refused_before_any_run():
+    with pytest.raises(ge.InputError, match="sge on text: FlipBits needs genotypes of bits"):
+        ge.Study(["text"], ["whge", "sge"], {"mutate": "FlipBits"})

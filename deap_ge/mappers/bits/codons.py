@@ -29,6 +29,10 @@ class BitCodonMapper(BitMapper):
         super().__post_init__()
         require_at_least("codon_bits", self.codon_bits, 1, 62)
         require_at_least("wraps", self.wraps, 0, MAX_WRAPS)
+        rules = self.grammar.rules
+        self._warn_of_unreachable(
+            2**self.codon_bits, lambda rule: f"use codon_bits={(len(rules[rule]) - 1).bit_length()}"
+        )
 
     @abstractmethod
     def derive(self, codons: Ragged, reading: Reading) -> tuple[Ragged, IntArray]:

@@ -10,7 +10,7 @@ import numpy as np
 from ...contracts import Aliases
 from ...errors import InputError, require_choice
 from ...grammar import Derivations, Grammar
-from ...kernels import IntArray, Matrix, Ragged
+from ...kernels import FloatArray, IntArray, Matrix, Ragged
 from .base import BitMapper
 from .scheme import EXPERIMENTS, PRINTED, RELEASED, Scheme, ShortSlices
 from .short_slices import NO_TABLE, tabulate
@@ -19,6 +19,7 @@ from .slicing import derive_all, find_slices
 
 VARIANTS = {"released": RELEASED, "experiments": EXPERIMENTS, "printed": PRINTED}
 
+_FEW_OPTIONS = 32  # so few are reached even by a slice that is too short to be cut
 _WORTH_A_TABLE = 16  # genotypes in a batch
 
 
@@ -29,6 +30,21 @@ class HGE(BitMapper):
     Attributes:
         bits: The length of a genotype.
     """
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._check_settings()
+        counts = np.diff(self.grammar.tables.first_option)
+        if counts.max() > _FEW_OPTIONS:
+            # With fewer bits to an option, so many tie that the same few always win.
+            wanted, parts = counts * np.ceil(np.log2(counts) / 3), _largest_parts(self.scheme)
+            self._warn_of_unreachable(
+                np.where((parts > 0) & (parts * self.bits < wanted), _FEW_OPTIONS, counts),
+                lambda rule: f"use about bits={math.ceil(wanted[rule] / parts[rule]):,}",
+            )
+
+    def _check_settings(self) -> None:
+        pass
 
     def weights(self) -> list[float]:
         """Each rule's claim on its parent's slice. With no claims, bits are dealt out equally."""
@@ -116,8 +132,7 @@ class WHGE(HGE):
     depth: int = 3
     variant: str = "released"
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    def _check_settings(self) -> None:
         require_choice("variant", self.variant, VARIANTS)
         _ = self.scheme  # a depth that will not do is refused now
 
@@ -129,6 +144,23 @@ class WHGE(HGE):
 
     def _variant(self) -> int:
         return VARIANTS[self.variant]
+
+
+def _largest_parts(scheme: Scheme) -> FloatArray:
+    """For each rule, about the greatest part of the genotype that its slice can be; 0 if unused."""
+    first_symbol, symbols = scheme.first_symbol.tolist(), scheme.symbols.tolist()
+    parts, waiting = np.zeros(len(scheme.first_option) - 1), [(-1.0, 0)]
+    while waiting:
+        negated, rule = heapq.heappop(waiting)
+        if parts[rule] or not negated:
+            continue
+        parts[rule] = -negated
+        for option in range(scheme.first_option[rule], scheme.first_option[rule + 1]):
+            places = range(first_symbol[option], first_symbol[option + 1])
+            for place in (place for place in places if symbols[place] >= 0):
+                part = scheme.shares[place] or 1 / len(places)
+                heapq.heappush(waiting, (negated * part, symbols[place]))
+    return parts
 
 
 def _derivations(grammar: Grammar) -> list[int]:

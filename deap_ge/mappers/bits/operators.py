@@ -17,7 +17,7 @@ class _OnBits(Operator):
     """Reads nothing of its representation, so it serves any whose genotypes are bits."""
 
     def _require_suitable(self, representation: Any) -> None:
-        if not _has_bits(representation):
+        if representation is not None and not _has_bits(representation):
             name, given = type(self).__name__, type(representation).__name__
             raise InputError(f"{name} needs genotypes of bits, as GE and WHGE have, not {given}")
 

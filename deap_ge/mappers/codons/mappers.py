@@ -60,6 +60,10 @@ class CodonMapper(IntegerMapper):
         require_at_least("codon_size", self.codon_size, 2, MAX_CODON + 1)
         require_at_least("max_codons", self.max_codons, 1, MAX_LENGTH)
         require_at_least("codons", self.codons, 1, self.max_codons)
+        rules = self.grammar.rules
+        self._warn_of_unreachable(
+            self.codon_size, lambda rule: f"use codon_size={len(rules[rule])}"
+        )
 
     @abstractmethod
     def derive(self, genotypes: Ragged) -> tuple[Ragged, IntArray]:

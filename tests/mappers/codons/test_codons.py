@@ -147,5 +147,5 @@ def test_operators_take_empty_genotypes():
 
 
 def test_operators_refuse_other_mappers():
-    with pytest.raises(ge.InputError, match="takes a CodonGE or CodonPiGE mapper, not WHGE"):
+    with pytest.raises(ge.InputError, match="needs a CodonGE or CodonPiGE mapper, not WHGE"):
         ge.OnePointCrossover(ge.WHGE(FIGURE_1))

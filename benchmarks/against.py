@@ -1,0 +1,98 @@
+"""`python -m benchmarks.against FOLDER [TOPIC ...]`: our side of each row, beside another version.
+
+FOLDER holds that version's packages, as `pip install --no-deps --target FOLDER` leaves them. Each
+version runs in a process of its own, and the two take turns, so that the machine's drift cancels.
+"""
+
+import importlib
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from . import timing
+from .__main__ import TOPICS, duration
+
+_ROUNDS = 11
+_READY = "ready"
+
+
+def _in_turns(
+    sides: list[timing.Work], rounds: int, clock: Callable[[], float] = time.process_time
+) -> list[list[float]]:
+    """Stands in for `race_all`. The last side is the peer, which runs only to fill in its notes."""
+    *ours, peer = sides
+    _wait_for_turn()
+    for work in [*ours, peer, peer]:
+        work()
+    times: list[list[float]] = [[] for _ in ours]
+    for _ in range(_ROUNDS):
+        for work, own in zip(ours, times, strict=True):
+            _wait_for_turn()
+            own.append(timing.per_unit(work, clock))
+    return [*times, [1.0] * _ROUNDS]
+
+
+def _wait_for_turn() -> None:
+    print(_READY, flush=True)
+    sys.stdin.readline()
+
+
+def _serve(topics: list[str]) -> None:
+    timing.race_all = _in_turns
+    for topic in topics:
+        for row in importlib.import_module(f".{topic}", __package__).rows():
+            print(json.dumps([f"{row.work}, {row.note}"[:90], row.ours]), flush=True)
+
+
+def _start(folder: Path, topics: list[str]) -> subprocess.Popen[str]:
+    here = Path(__file__).parent.parent
+    paths = {"PYTHONPATH": os.pathsep.join(map(str, (folder.resolve(), here)))}
+    one_thread = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    command = [sys.executable, "-P", "-m", __spec__.name, "--serve", *topics]
+    pipe = subprocess.PIPE
+    environment = os.environ | paths | one_thread
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=environment)
+
+
+def _rows_until_ready(process: subprocess.Popen[str]) -> tuple[list[Any], bool]:
+    """The rows that a process finishes in its turn, and whether it wants another."""
+    rows: list[Any] = []
+    for line in process.stdout:
+        if line.strip() == _READY:
+            return rows, True
+        rows.append(json.loads(line))
+    return rows, False
+
+
+def _turn(process: subprocess.Popen[str]) -> tuple[list[Any], bool]:
+    print(file=process.stdin, flush=True)
+    return _rows_until_ready(process)
+
+
+def main() -> None:
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    folder, topics = sys.argv[1], sys.argv[2:] or TOPICS
+    if folder == "--serve":
+        return _serve(topics)
+    print("| work | now | then | time, now over then | range |\n|---|--:|--:|--:|--:|")
+    with _start(Path(__file__).parent.parent, topics) as now, _start(Path(folder), topics) as then:
+        goes_on = _rows_until_ready(now)[1] and _rows_until_ready(then)[1]
+        while goes_on:
+            (new_rows, goes_on), (old_rows, _) = _turn(now), _turn(then)
+            for (work, new), (_, old) in zip(new_rows, old_rows, strict=True):
+                ratios = [a / b for a, b in zip(new, old, strict=True)]
+                times = " | ".join(duration(statistics.median(each)) for each in (new, old))
+                spread = f"{min(ratios):.2f}–{max(ratios):.2f}"
+                print(f"| {work} | {times} | **{statistics.median(ratios):.2f}** | {spread} |")
+                sys.stdout.flush()
+
+
+if __name__ == "__main__":
+    main()
