@@ -1,32 +1,104 @@
-"""Writing a file without risk to the one that it replaces."""
+"""Writing a result whole, and without risk to the file that it replaces."""
 
+import errno
 import os
+import re
+import secrets
+import stat
+import sys
+from contextlib import suppress
 from pathlib import Path
 
 from .errors import InputError
 
 __all__ = ["write_whole"]
 
+# With its ending, a draft's name stays within the 255 bytes that file systems allow.
+_MAX_DRAFT_STEM = 58
+_DRAFT_ENDING = re.compile(r"\.[1-9][0-9]+\.part")
+
 
 def write_whole(path: str | os.PathLike[str], content: bytes) -> None:
-    """Write all of it or none: after a kill or a full disk, a file that was there is as it was."""
+    """Write all of it or none: after a kill or a full disk, a file that was there is as it was.
+
+    That file's permissions are kept. Of several writers at once, the last to finish wins. A draft
+    that a killed writer left behind is removed by the next one.
+    """
     target = Path(path)
     try:
         if target.exists() and not target.is_file():  # a pipe or a device cannot be replaced
             target.write_bytes(content)
-        else:
-            _replace(target.resolve(), content)
+            return
+        target = Path(os.path.realpath(target))
+        _remove_abandoned_drafts(target)
+        while not _replace(target, content):
+            pass
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from error
 
 
-def _replace(target: Path, content: bytes) -> None:
-    draft = target.with_name(f"{target.name}.{os.getpid()}.part")
+def write_stdout(text: str) -> None:
+    """Write all of it to standard output, as UTF-8 whatever the locale, or raise `OSError`."""
+    if sys.stdout is None:
+        raise OSError(errno.EBADF, "standard output is closed")
+    if not hasattr(sys.stdout, "buffer"):  # a notebook's, or a StringIO
+        sys.stdout.write(text)
+        return
+    sys.stdout.flush()
+    rest = memoryview(text.encode())
+    while rest:  # an unbuffered stream may take only a part, and says so by the count alone
+        rest = rest[sys.stdout.buffer.write(rest) or 0 :]
+    sys.stdout.flush()
+
+
+def _replace(target: Path, content: bytes) -> bool:
+    """False if another writer, in the instant that the draft was not held, removed it."""
+    draft = target.with_name(f"{target.name[:_MAX_DRAFT_STEM]}.{10 + secrets.randbits(48)}.part")
     try:
-        with draft.open("wb") as file:
+        old = target.stat()
+    except FileNotFoundError:
+        old = None
+    mode = 0o666 if old is None else 0o600
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            with suppress(OSError):  # not every file system has locks, or owners and modes
+                _hold(file.fileno())
+            with suppress(OSError):
+                if old is not None:
+                    _inherit(draft, old)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())  # or a power cut could leave the new name on an empty file
-        draft.replace(target)
+        try:
+            draft.replace(target)
+        except FileNotFoundError:
+            return False
+        return True
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _inherit(draft: Path, old: os.stat_result) -> None:
+    if sys.platform != "win32":
+        with suppress(OSError):  # only root may give a file away, but a member may set its group
+            os.chown(draft, old.st_uid if os.geteuid() == 0 else -1, old.st_gid)
+    draft.chmod(stat.S_IMODE(old.st_mode))
+
+
+def _hold(descriptor: int) -> None:
+    """Mark an open draft as in use, or raise if it is. Windows removes no open file anyway."""
+    if sys.platform != "win32":
+        import fcntl
+
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def _remove_abandoned_drafts(target: Path) -> None:
+    stem = target.name[:_MAX_DRAFT_STEM]
+    with suppress(OSError):
+        for name in os.listdir(target.parent):
+            if name.startswith(stem) and _DRAFT_ENDING.fullmatch(name, len(stem)):
+                with suppress(OSError):
+                    with target.with_name(name).open("r+b") as file:
+                        _hold(file.fileno())
+                    target.with_name(name).unlink()

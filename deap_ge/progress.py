@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TextIO
 
 __all__ = ["progress_bar"]
 
@@ -12,7 +13,7 @@ def progress_bar(
     label: str, total: float | None, show: bool | None = None
 ) -> Iterator[Callable[[float, str], None]]:
     """Yield `update(done, note)`. With `show=None` the bar shows on a terminal only."""
-    if not (sys.stderr.isatty() if show is None else show):
+    if not (_is_terminal(sys.stderr) if show is None else show):
         yield lambda done, note: None
         return
 
@@ -25,8 +26,12 @@ def progress_bar(
         progress.TimeRemainingColumn(),
         progress.TextColumn("{task.fields[note]}", markup=False),
         console=console.Console(stderr=True),
-        redirect_stdout=sys.stdout.isatty(),
+        redirect_stdout=_is_terminal(sys.stdout),
     )
     with bar:
         task = bar.add_task(label, total=total, note="")
         yield lambda done, note: bar.update(task, completed=done, note=note)
+
+
+def _is_terminal(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty()  # a closed standard stream is None

@@ -8,11 +8,12 @@ from typing import Annotated
 import typer
 
 from ..errors import require_choice
-from .grammar import DialectOption, RangesOption
+from .grammar import DialectOption, RangesOption, refuse_file_options
 from .mapper_options import MapperOption, SettingsOption, mapper_settings, read_grammar
 from .models import TableFile
 from .output import check_out, listed
 from .table_options import ReadTable, reads_tables
+from .worker_options import MAX_THREADS
 
 _SCALINGS: dict[str, bool | str] = {"terms": "terms", "whole": True, "none": False}
 
@@ -47,7 +48,9 @@ def fit_command(
     population: Annotated[int | None, typer.Option(help="Its size.")] = None,
     seconds: Annotated[float | None, typer.Option(help="Stop sooner, after so many.")] = None,
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")] = 0,
-    threads: Annotated[int, typer.Option(min=1, help="Threads that share the search.")] = 1,
+    threads: Annotated[
+        int, typer.Option(min=1, max=MAX_THREADS, help="Threads that share the search.")
+    ] = 1,
     dialect: DialectOption = "default",
     ranges: RangesOption = None,
 ) -> None:
@@ -57,6 +60,8 @@ def fit_command(
 
     check_out(out, data, test, grammar)
     require_choice("scaling", scaling, _SCALINGS)
+    if grammar is None:
+        refuse_file_options(dialect, ranges)
     table = read(data, expect=[target, *listed(columns)])
     labels = table.find(target) in table.text_names if classify is None else classify
     X, y = table.examples(target, listed(columns) or None, labels=labels)
@@ -70,12 +75,13 @@ def fit_command(
     if test is not None:
         held_out = read(test, expect=[target, *X]).examples(target, list(X), labels=labels)
         sets["test"] = held_out[0].set_axis(X.columns, axis=1), held_out[1]
-    ranges = [f"dataset_n_vars={X.shape[1]}", *(ranges or [])]
+    if grammar is not None and grammar.exists():
+        ranges = [f"dataset_n_vars={X.shape[1]}", *(ranges or [])]
     given = {"parsimony": parsimony, "max_size": max_size}
     given |= {"evaluations": evaluations, "population": population}
     estimator = (GEClassifier if labels else GERegressor)(
         None if grammar is None else read_grammar(grammar, dialect, ranges),
-        mapper=partial(mapper_named, mapper, **mapper_settings(settings)),
+        mapper=partial(mapper_named, mapper, **mapper_settings(mapper, settings)),
         scaling=_SCALINGS[scaling],
         seconds=seconds,
         random_state=seed,
@@ -84,6 +90,8 @@ def fit_command(
     )
     estimator.set_params(**{name: value for name, value in given.items() if value is not None})
     estimator.fit(X, y)
+    if out is not None:
+        estimator.save(out)
     print(f"inputs    {', '.join(X)}")
     if labels:
         print(f"classes   {', '.join(map(str, estimator.classes_))}")
@@ -92,5 +100,9 @@ def fit_command(
     for name, examples in sets.items():
         score = f"{'accuracy' if labels else 'R²'} {estimator.score(*examples):.4f}"
         print(f"{name:<9} {score} on {len(examples[1]):,} rows")
-    if out is not None:
-        estimator.save(out)
+    guess = y.value_counts(normalize=True).max() if labels else 0.0
+    if y.nunique() > 1 and estimator.score(X, y) <= guess + 1e-9:
+        advice = "--evaluations allows a longer search"
+        if estimator.parsimony:
+            advice = "if the data are exact, as a truth table is, pass --parsimony 0"
+        warnings.warn(f"the formula does no better than a constant; {advice}", stacklevel=1)

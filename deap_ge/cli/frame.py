@@ -1,14 +1,18 @@
 """What both commands do around their work: short errors, and a word when compiling."""
 
+import io
+import os
 import sys
+import traceback
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import typer
 
-from ..errors import InputError
 from ..interrupts import clean_interrupts
+from .failures import cut_work_short, describe
 
 
 def new_app(help_text: str, *commands: Callable[..., None]) -> typer.Typer:
@@ -27,14 +31,47 @@ def new_app(help_text: str, *commands: Callable[..., None]) -> typer.Typer:
 
 
 def run_app(app: typer.Typer) -> None:
-    """Run an app. Bad input, or a file that cannot be used, prints its cause and exits with 2."""
+    """Run an app. Whatever fails, a write of its output included, prints why and exits with 2."""
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
+    _prepare_output()
     try:
-        with clean_interrupts():
-            app()
-    except (InputError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
+        try:
+            with clean_interrupts():
+                app()
+        finally:
+            _flush_output()
+    except (Exception, SystemExit) as error:
+        if isinstance(error, SystemExit) and not cut_work_short(error):
+            raise
+        if isinstance(error, BrokenPipeError):  # `| head` has all that it wants
+            sys.exit(1)
+        if sys.flags.dev_mode:
+            traceback.print_exception(error)
+        with suppress(OSError):
+            print(f"error: {describe(error)}", file=sys.stderr)
         sys.exit(2)
+
+
+def _prepare_output() -> None:
+    """Make `print` fail when it cannot write, and never over a character."""
+    if sys.stdout is None:  # closed by the shell, so `print` would drop the results
+        sys.stdout = open(os.open(os.devnull, os.O_RDONLY), "w")  # noqa: SIM115
+    if not isinstance(sys.stdout, io.TextIOWrapper):
+        return
+    if sys.stdout is sys.__stdout__ and isinstance(sys.stdout.buffer, io.RawIOBase):
+        # With PYTHONUNBUFFERED, Python takes a short write for a whole one.
+        buffered = io.BufferedWriter(sys.stdout.buffer)
+        sys.stdout = io.TextIOWrapper(buffered, sys.stdout.encoding, line_buffering=True)
+    sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def _flush_output() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        # Or Python would try again as it exits, and print a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise OSError(error.errno, f"cannot write the output: {error.strerror}") from error
 
 
 def _announce_compiling() -> None:

@@ -4,11 +4,15 @@ import math
 import sys
 import warnings
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..errors import InputError
+from ..files import write_stdout
+
+if TYPE_CHECKING:
+    from ..grammar import Grammar
 
 DialectOption = Annotated[
     str, typer.Option(help="Whose BNF this is: default (PonyGE2), grape, sge3 or tokens (alogos).")
@@ -29,22 +33,40 @@ def grammar_command(
 
     The output is BNF in the default dialect, so this also converts from the other dialects.
     """
-    from ..grammar import Grammar
-
-    with warnings.catch_warnings(action="ignore"):  # each is printed in full below
-        grammar = Grammar.from_file(file, dialect=dialect, ranges=parse_ranges(ranges))
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", r"\S+ cannot be reached")  # each is printed in full below
+        grammar = read_grammar_file(file, dialect, ranges)
     powers = grammar.powers(depth)
-    print(f"# rules: {len(grammar.rules)}, terminals: {len(grammar.terminals)}")
+    lines = [f"# rules: {len(grammar.rules)}, terminals: {len(grammar.terminals)}"]
     for rule, options in enumerate(grammar.rules):
         height, power = grammar.heights[rule], _short(powers[rule])
-        print(f"\n# options: {len(options)}, height: {height}, power at depth {depth}: {power}")
-        print(grammar.rule_to_bnf(rule))
+        facts = f"# options: {len(options)}, height: {height}, power at depth {depth}: {power}"
+        lines += ["", facts, grammar.rule_to_bnf(rule)]
+    write_stdout("\n".join(lines) + "\n")
     for warning in grammar.warnings:
         print(f"warning: {warning}", file=sys.stderr)
 
 
-def parse_ranges(settings: list[str] | None) -> dict[str, int]:
-    """The values that `--range NAME=N` options give."""
+def read_grammar_file(file: Path, dialect: str, ranges: list[str] | None) -> "Grammar":
+    """The grammar in a file, which must have a use for each `--range`."""
+    from ..grammar import Grammar
+    from ..grammar.source import UnusedRangeWarning
+
+    with warnings.catch_warnings(action="error", category=UnusedRangeWarning):
+        try:
+            return Grammar.from_file(file, dialect=dialect, ranges=_parse_ranges(ranges))
+        except UnusedRangeWarning as warning:
+            raise InputError(f"{warning} in the file, so leave that --range out") from None
+
+
+def refuse_file_options(dialect: str, ranges: list[str] | None) -> None:
+    """Refuse `--dialect` and `--range` where no grammar is read from a file."""
+    if dialect != "default" or ranges:
+        option = "--range" if ranges else "--dialect"
+        raise InputError(f"{option} is only for a grammar in a file of your own")
+
+
+def _parse_ranges(settings: list[str] | None) -> dict[str, int]:
     ranges = {}
     for setting in settings or []:
         name, _, value = setting.partition("=")

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from ..files import write_stdout
 from .grammar import DialectOption, RangesOption
 from .mapper_options import (
     MapperOption,
@@ -33,7 +34,7 @@ def map_command(
     """Print the phenotype of a genotype. An invalid one prints nothing, and exits with 1."""
     from ..mappers import BitMapper, mapper_class, mapper_named
 
-    keywords = mapper_settings(settings, variant=variant)
+    keywords = mapper_settings(mapper, settings, variant=variant)
     if issubclass(mapper_class(mapper), BitMapper):
         keywords.setdefault("bits", len("".join(genotype.split())))
     mapping = mapper_named(mapper, read_grammar(grammar, dialect, ranges), **keywords)
@@ -41,11 +42,11 @@ def map_command(
     if trace:
         from .. import analysis
 
-        print(analysis.trace(mapping, genotype))
+        write_stdout(f"{analysis.trace(mapping, genotype)}\n")
     if phenotype is None:
         print("The genotype is invalid: it ran out of codons, or passed a limit.", file=sys.stderr)
         raise typer.Exit(1)
     if tree:
-        print(phenotype.tree)
+        write_stdout(f"{phenotype.tree}\n")
     if not trace:
-        print(phenotype)
+        write_stdout(f"{phenotype}\n")

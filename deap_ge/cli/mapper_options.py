@@ -1,13 +1,14 @@
 """The options that name a grammar and a mapper."""
 
+import dataclasses
 import tomllib
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..errors import InputError
-from .grammar import parse_ranges
+from ..errors import InputError, require_choice
+from .grammar import read_grammar_file, refuse_file_options
 
 if TYPE_CHECKING:
     from ..grammar import Grammar
@@ -29,15 +30,17 @@ VariantOption = Annotated[
 def read_grammar(file: Path, dialect: str, ranges: list[str] | None) -> "Grammar":
     """The grammar in a file, or else the one that ships under that name."""
     from ..benchmarks.base import paper_grammar, paper_grammar_names
-    from ..grammar import Grammar
 
     if not file.exists() and str(file) in paper_grammar_names():
+        refuse_file_options(dialect, ranges)
         return paper_grammar(str(file))
-    return Grammar.from_file(file, dialect=dialect, ranges=parse_ranges(ranges))
+    return read_grammar_file(file, dialect, ranges)
 
 
-def mapper_settings(settings: list[str] | None, **named: Any) -> dict[str, Any]:
+def mapper_settings(mapper: str, settings: list[str] | None, **named: Any) -> dict[str, Any]:
     """The keywords that `--set` gives, with those of the named options that were given."""
+    from ..mappers import mapper_class
+
     keywords = {name: value for name, value in named.items() if value is not None}
     for setting in settings or []:
         name, equals, text = setting.partition("=")
@@ -45,7 +48,13 @@ def mapper_settings(settings: list[str] | None, **named: Any) -> dict[str, Any]:
             raise InputError(f"--set takes NAME=VALUE, such as wraps=3, not {setting!r}")
         try:
             value = tomllib.loads(f"value = {text}")["value"]
-        except tomllib.TOMLDecodeError:
+        except (ValueError, RecursionError):
             value = text  # a word needs no quotes
-        keywords[name.replace("-", "_")] = value
+        name = name.replace("-", "_")
+        if named.get(name) not in (None, value):
+            raise InputError(f"--{name} and --set {name} differ; give one of them")
+        keywords[name] = value
+    known = [field.name for field in dataclasses.fields(mapper_class(mapper))[1:]]
+    for name in keywords:  # here, since `name` and `grammar` would clash with arguments
+        require_choice(f"setting of {mapper}", name, known)
     return keywords

@@ -1,13 +1,17 @@
 """`predict` and `export`: using a saved model."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..files import write_whole
+from ..files import write_stdout, write_whole
 from .output import Out, check_out, with_columns
 from .table_options import ReadTable, reads_tables
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 ModelFile = Annotated[Path, typer.Argument(help="A model that `fit` saved.")]
 TableFile = Annotated[Path, typer.Argument(help="A table, as CSV or .xlsx.")]
@@ -16,19 +20,39 @@ TableFile = Annotated[Path, typer.Argument(help="A table, as CSV or .xlsx.")]
 @reads_tables
 def predict_command(read: ReadTable, model: ModelFile, data: TableFile, out: Out = None) -> None:
     """Add a column `prediction` to a table, whose columns are matched by name."""
+
+    def rows_and_inputs(columns: list[str]) -> tuple["pd.DataFrame", "pd.DataFrame"]:
+        table = read(data, expect=columns)
+        return table.tidy(), table.select(numbers=columns)
+
+    check_out(out, model, data)
+    write_predictions(model, rows_and_inputs, out)
+
+
+def write_predictions(
+    model: Path,
+    read: Callable[[list[str]], tuple["pd.DataFrame", "pd.DataFrame"]],
+    out: Path | None,
+) -> None:
+    """Write rows as CSV, with a saved model's answers in a column `prediction`.
+
+    Args:
+        model: The model's file.
+        read: Given the columns that the model needs, it returns the rows to pass through and
+            those columns as numbers. Rows that the second frame lacks are left out.
+        out: The file to write, or None for standard output.
+    """
     import pandas as pd
 
     from ..estimators import Model
     from ..tables import write_table
 
-    check_out(out, model, data)
     loaded = Model.load(model)
     # A constant formula reads no column, but its rows must still be counted.
-    needed = [loaded.columns[i] for i in loaded.program.inputs] or loaded.columns
-    table = read(data, expect=needed)
-    X = table.select(numbers=needed)
+    needed = [loaded.columns[i] for i in loaded.program.inputs] or list(loaded.columns)
+    rows, X = read(needed)
     predictions = pd.DataFrame({"prediction": loaded.predict(X)}, index=X.index)
-    write_table(with_columns(table.tidy(), predictions), out)
+    write_table(with_columns(rows, predictions), out)
 
 
 def export_command(
@@ -42,6 +66,6 @@ def export_command(
     check_out(out, model)
     source = Model.load(model).export(to.lower()).rstrip("\n")
     if out is None:
-        print(source)
+        write_stdout(f"{source}\n")
     else:
         write_whole(out, f"{source}\n".encode())

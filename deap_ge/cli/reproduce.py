@@ -33,13 +33,13 @@ def reproduce_command(
     store = out / "runs.sqlite"
     made = run_protocol(protocol, store, workers=workers, scheduler=scheduler, progress=True)
 
-    print("Drawing the figures.", file=sys.stderr)
     from ..paper import build_report
     from ..tables import write_table
 
+    write_table(made.runs, out / "runs.csv")
+    print("Drawing the figures.", file=sys.stderr)
     report = build_report(made)
     page = report.write(out)
-    write_table(made.runs, out / "runs.csv")
     print(f"Median best fitness of {protocol.runs} runs")
     medians = report.tables["table2"].frame.loc["median"]
     print(

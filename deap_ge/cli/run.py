@@ -1,6 +1,8 @@
 """`deap-ge run`: evolve a solution to a benchmark, or to a fitness of your own."""
 
+import math
 import sys
+import warnings
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..errors import InputError
-from .grammar import DialectOption, RangesOption
+from .grammar import DialectOption, RangesOption, refuse_file_options
 from .mapper_options import (
     MapperOption,
     SettingsOption,
@@ -16,6 +18,7 @@ from .mapper_options import (
     mapper_settings,
     read_grammar,
 )
+from .worker_options import MAX_THREADS
 
 if TYPE_CHECKING:
     from ..evolution import Result
@@ -59,7 +62,9 @@ def run_command(
     checkpoint: Annotated[
         Path | None, typer.Option(help="A file to save to and resume from.")
     ] = None,
-    threads: Annotated[int, typer.Option(help="Threads for a compiled fitness.")] = 1,
+    threads: Annotated[
+        int, typer.Option(max=MAX_THREADS, help="Threads for a compiled fitness.")
+    ] = 1,
     workers: Annotated[int | None, typer.Option(help="Processes for a Python fitness.")] = None,
     scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler's address.")] = None,
     dialect: DialectOption = "default",
@@ -74,8 +79,17 @@ def run_command(
     problem = _problem(benchmark, as_run, fitness)
     if grammar is None and not hasattr(problem, "grammar"):
         raise InputError("--fitness needs --grammar, the language to search")
+    if grammar is None:
+        refuse_file_options(dialect, ranges)
+    if target is not None and math.isnan(target):
+        raise InputError("--target must be a number, not nan")
+    if benchmark is not None and (workers not in (None, 1) or scheduler is not None):
+        # The result is the one asked for, so a script that passes these goes on working.
+        advice = "a benchmark is compiled, and runs in this process; --threads shares its work"
+        warnings.warn(f"--workers and --scheduler are for a Python fitness: {advice}", stacklevel=1)
     rules = problem.grammar if grammar is None else read_grammar(grammar, dialect, ranges)
-    mapping = mapper_named(mapper, rules, **mapper_settings(settings, bits=bits, variant=variant))
+    keywords = mapper_settings(mapper, settings, bits=bits, variant=variant)
+    mapping = mapper_named(mapper, rules, **keywords)
     toolbox = register(
         base.Toolbox(),
         mapping,
@@ -105,7 +119,10 @@ def run_command(
                 threads=threads,
             )
         except Interrupted as interrupt:
-            _show(interrupt.result, problem)
+            if interrupt.result is None:
+                print("Interrupted before anything was judged.", file=sys.stderr)
+            else:
+                _show(interrupt.result, problem)
             raise typer.Exit(130) from None
     _show(result, problem)
 
@@ -118,6 +135,8 @@ def _problem(name: str | None, as_run: bool, fitness: str | None) -> Any:
     if fitness is not None and name is None:
         from ..study import import_named
 
+        if as_run:
+            raise InputError("--as-run is only for a benchmark, not for --fitness")
         return import_named(fitness)
     raise InputError("name either a benchmark, such as pagie1, or --fitness with --grammar")
 

@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+MAX_THREADS = 1024
+
 WorkersOption = Annotated[
     int | None, typer.Option(help="Local processes.  [default: one for each core]")
 ]

@@ -36,13 +36,13 @@ def rule_heights(rules: Rules) -> tuple[int, ...]:
     return tuple(heights)
 
 
-def endless_rule(rules: Rules, heights: tuple[int, ...]) -> int:
-    """A rule on a cycle that never finishes: the cause, where others may only depend on it."""
-    rule, seen = heights.index(0), set()
-    while rule not in seen:
-        seen.add(rule)
+def endless_cycle(rules: Rules, heights: tuple[int, ...]) -> list[int]:
+    """The rules of a cycle that never finishes: the cause, where others may only depend on it."""
+    rule, steps = heights.index(0), dict[int, int]()
+    while rule not in steps:
+        steps[rule] = len(steps)
         rule = next(s for s in rules[rule][0].symbols if s >= 0 and not heights[s])
-    return rule
+    return list(steps)[steps[rule] :]
 
 
 def unreachable_rules(rules: Rules) -> list[int]:

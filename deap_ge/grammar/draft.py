@@ -2,9 +2,10 @@
 
 import difflib
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
-from .analysis import endless_rule, rule_heights
+from .analysis import endless_cycle, rule_heights
 from .rules import Option, Rules
 from .source import MAX_RULES, MAX_SYMBOLS, Source, brief
 
@@ -19,10 +20,16 @@ class Word(NamedTuple):
 
 
 class Draft:
-    """Collects rules, refusing any that pass a limit as soon as they do."""
+    """Collects rules, refusing any that pass a limit as soon as they do.
+
+    Attributes:
+        warnings: What may not have been read as it was meant.
+    """
 
     def __init__(self, source: Source) -> None:
         self.source = source
+        self.warnings: list[Warning] = []
+        self._why_endless: dict[int, str] = {}
         self._heads: list[Word] = []
         self._options: list[list[Sequence[Word]]] = []
         self._numbers: dict[str, int] = {}
@@ -52,6 +59,11 @@ class Draft:
         self._symbols += len(words)
         self._options[-1].append(words)
 
+    def explain_if_endless(self, reason: str) -> None:
+        """Note what may have been meant as the latest rule's way out of its recursion."""
+        self._why_endless.setdefault(len(self._heads) - 1, reason)
+
+    @cached_property
     def numbered(self) -> tuple[tuple[str, ...], tuple[str, ...], Rules]:
         """The names, terminals and rules, once every name is defined and every rule can finish."""
         if not self._heads:
@@ -83,6 +95,8 @@ class Draft:
     def _require_finite(self, rules: Rules) -> None:
         heights = rule_heights(rules)
         if 0 in heights:
-            head = self._heads[endless_rule(rules, heights)]
-            problem = f"{brief(head.text)} can never finish: give it an option that does not recur"
-            raise self.source.error(problem, head.offset)
+            cycle = endless_cycle(rules, heights)
+            rule = next((rule for rule in cycle if rule in self._why_endless), cycle[0])
+            reason = self._why_endless.get(rule, "give it an option that does not recur")
+            head = self._heads[rule]
+            raise self.source.error(f"{brief(head.text)} can never finish: {reason}", head.offset)

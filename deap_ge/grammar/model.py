@@ -64,6 +64,9 @@ class Grammar:
 
         Raises:
             GrammarError: With the line and column at fault.
+
+        Warns:
+            UserWarning: Where the text seems to be in a notation that the dialect does not read.
         """
         if not isinstance(text, str):
             raise GrammarError(f"from_text takes a string, not {type(text).__name__}")
@@ -93,7 +96,7 @@ class Grammar:
 
         An option is a number, a string, or a list of symbols. A string is split at white space and
         non-terminals, as in BNF, but has no quotes, escapes, bars or comments. Each item of a list
-        is one symbol, spaces and all.
+        is one symbol, spaces and all. Options have no weights: repeat one to make it likelier.
 
         Examples:
             >>> print(Grammar.from_rules({"<e>": ["<e> | <e>", ["a b", "<n>"]], "<n>": range(3)}))
@@ -104,7 +107,9 @@ class Grammar:
 
     @classmethod
     def _checked(cls, draft: Draft, pybnf: bool) -> Self:
-        grammar = cls(*draft.numbered(), pybnf)
+        grammar = cls(*draft.numbered, pybnf)
+        for warning in draft.warnings:
+            warn(warning, stacklevel=3)
         if grammar.warnings:
             first, *others = grammar.warnings
             warn(first + (f", nor can {len(others)} more" if others else ""), stacklevel=3)
@@ -170,6 +175,8 @@ class Grammar:
 
 def _read(source: Source, dialect: str, ranges: Mapping[str, int] | None, pybnf: bool) -> Draft:
     require_choice("dialect", dialect, DIALECTS)
+    if not isinstance(ranges, Mapping | None):
+        raise GrammarError(f'ranges must be a dict, such as {{"n": 10}}, not {brief(repr(ranges))}')
     if len(source.text) > MAX_CHARACTERS:
         raise source.error(f"a grammar may have at most {MAX_CHARACTERS:,} characters")
     return Reader(source, DIALECTS[dialect], ranges or {}, pybnf).read()

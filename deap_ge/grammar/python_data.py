@@ -1,14 +1,17 @@
 """Read rules given as Python data into a draft."""
 
+import math
 import re
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from numbers import Real
 from typing import Any
 
 from .dialects import NAME
 from .draft import Draft, Word
+from .reader import RANGE
 from .source import GrammarError, Source, brief
 
+_NO_WEIGHTS = "are not read; list the options, and repeat one to make it likelier"
 _NAME = re.compile(NAME)
 _SPACED_SYMBOL = re.compile(rf"(\s*+)({NAME}|(?:(?!{NAME})\S)++)")
 
@@ -24,10 +27,24 @@ def draft_from_data(rules: Mapping[str, Iterable[Any]]) -> Draft:
         # A set's order changes from one process to the next, and every mapping would with it.
         if isinstance(options, str | bytes | Set) or not isinstance(options, Iterable):
             raise GrammarError(f"give the options of {brief(name)} in a list")
+        if isinstance(options, Mapping) and any(isinstance(v, Real) for v in options.values()):
+            raise GrammarError(f"{brief(name)} gives its options weights, which {_NO_WEIGHTS}")
         draft.add_rule(name)
+        added = []
         for option in options:
             draft.add_option(_words(option))
+            added.append(option)
+        draft.warnings += map(UserWarning, _doubts(brief(name), added))
     return draft
+
+
+def _doubts(name: str, options: list[Any]) -> Iterator[str]:
+    pairs = [each for each in options if isinstance(each, list | tuple) and len(each) == 2]
+    shares = [last for _, last in pairs if isinstance(last, float)]
+    if len(shares) == len(options) > 1 and math.isclose(sum(shares), 1, abs_tol=0.015):
+        yield f"the numbers of {name} are read as symbols: weights {_NO_WEIGHTS}"
+    if any(isinstance(each, str) and each.startswith(RANGE) for each in options):
+        yield f"{RANGE} in {name} is read as text; give its options as range(n)"
 
 
 def _words(option: Any) -> list[Word]:

@@ -25,6 +25,10 @@ class GrammarError(InputError):
     column: int | None = None
 
 
+class UnusedRangeWarning(UserWarning):
+    """A value for a name that follows no `GE_RANGE:`. Several grammars may share their values."""
+
+
 @dataclass(frozen=True)
 class Source:
     """A grammar's text, with `\\n` for every line end, and the name of its file if it has one."""

@@ -15,6 +15,7 @@ from matplotlib import pyplot
 from matplotlib.figure import Figure
 
 from ..errors import InputError
+from ..files import write_whole
 from ..tables import write_table
 from .table import Format, ReportTable
 from .templates import TEMPLATES
@@ -103,11 +104,11 @@ class Report:
         folder = Path(out)
         for name, table in self.tables.items():
             write_table(table.to_frame(), _prepared(folder / "tables" / f"{name}.csv"))
-            (folder / "tables" / f"{name}.tex").write_text(table.to_latex(), encoding="utf-8")
+            write_whole(folder / "tables" / f"{name}.tex", table.to_latex().encode())
         for name, picture in self._pictures.items():
-            _prepared(folder / "figures" / name).write_bytes(picture)
+            write_whole(_prepared(folder / "figures" / name), picture)
         page = _prepared(folder / "report.html")
-        page.write_text(self.to_html(), encoding="utf-8")
+        write_whole(page, self.to_html().encode())
         return page
 
 

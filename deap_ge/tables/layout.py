@@ -15,7 +15,8 @@ _HEADER_WITHIN = 50
 
 def name_key(name: str) -> str:
     """What is left of a column's name without letter case, spaces, hyphens and underscores."""
-    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())
+    # The reader removes the `# ` of a commented header, which a saved model's names may have.
+    return re.sub(r"^# (?=\S)|[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def find_header(rows: Rows, expect: Collection[str]) -> int:

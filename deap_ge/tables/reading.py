@@ -9,10 +9,13 @@ from pathlib import Path
 import pandas as pd
 
 from ..errors import InputError, require_at_least, require_choice
+from .delimited import text_rows
+from .formats import is_workbook, refuse_misplaced_options
 from .layout import ends_in_total, find_header, first_data_row
 from .numbers import decimal_mark, mostly_numbers
-from .rows import SAMPLE_ROWS, Rows, require_cells, sheet_rows, text_rows
+from .rows import SAMPLE_ROWS, Rows, require_cells
 from .table import Table
+from .workbooks import sheet_rows
 
 
 def read_table(
@@ -36,7 +39,7 @@ def read_table(
     Args:
         path: The file.
         encoding: A text file's encoding. A byte-order mark is allowed.
-        delimiter: One character, or "tab". Commas, semicolons and tabs are recognised.
+        delimiter: One character, "tab" or "space". Commas, semicolons and tabs are recognised.
         decimal: "." or ",". The other one may then mark thousands.
         quotes: False if quotation marks are part of the texts, and do not enclose cells.
         header: The row, from 1, that names the columns; 0 if none does.
@@ -47,16 +50,19 @@ def read_table(
         expect: Names of columns that will be asked for. A row that has them is the header.
 
     Raises:
-        InputError: If the file is not a table, or can be read in two ways.
+        InputError: If the file is not a table, or can be read in two ways, or an option is
+            only for the other kind of file.
     """
     path = Path(path)
     if decimal is not None:
         require_choice("decimal mark", decimal, (".", ","))
     try:
-        if path.suffix.lower() in (".xlsx", ".xlsm"):
-            rows = sheet_rows(path, sheet, decimal or ".")
-        elif path.suffix.lower() in (".xls", ".ods"):
+        if path.suffix.lower() in (".xls", ".ods"):
             raise InputError("this kind of workbook cannot be read; save it as .xlsx or CSV")
+        options = {"encoding": encoding, "delimiter": delimiter, "quotes": quotes, "sheet": sheet}
+        refuse_misplaced_options(path, options)
+        if is_workbook(path):
+            rows = sheet_rows(path, sheet, decimal or ".")
         else:
             rows = text_rows(path, encoding, delimiter, quotes)
         names, body = _split_header(path, rows, header, expect)

@@ -1,13 +1,11 @@
 """Writing CSV that a spreadsheet shows as it is, and never runs."""
 
-import io
 import os
 import re
-import sys
 
 import pandas as pd
 
-from ..files import write_whole
+from ..files import write_stdout, write_whole
 from .numbers import is_number
 
 # A text that already starts with apostrophes gets one more, so that `unguard` is exact.
@@ -26,9 +24,7 @@ def write_table(table: pd.DataFrame, path: str | os.PathLike[str] | None = None)
             guarded.isetitem(column, table.iloc[:, column].astype(object).map(_guard))
     text = guarded.to_csv(index=False, lineterminator="\n")
     if path is None:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, as `read_table` expects
-        sys.stdout.write(text)
+        write_stdout(text)
     else:
         write_whole(path, text.encode())
 

@@ -52,13 +52,15 @@ def compare_command(
     from deap_ge.tables import write_table
 
     from ..evaluation import compare, random_folds, text_folds
-    from .inputs import open_data
+    from .inputs import input_files, open_data
     from .methods import make_methods
 
-    check_out(out, data, test)
+    check_out(out, *input_files(data_dir, data, test))
     wants_folds = hold_out_texts or folds is not None or repeats is not None
     if test and wants_folds:
         raise InputError("--test takes the place of --folds, --repeats and --hold-out-texts")
+    if texts is not None and not hold_out_texts:
+        raise InputError("--texts is only for --hold-out-texts")
     settings = {"preset": preset, "population": population, "generations": generations}
     stackers = make_methods(listed(methods), {"metric": metric}, **settings)
     expect = [target, *listed(columns)]
@@ -82,10 +84,10 @@ def compare_command(
     summary = compare(
         stackers, X, y, folds=splits, test=held_out, metric=metric, seed=seed, workers=workers
     ).summary
-    print(f"{data}: {len(y):,} pairs, {protocol}, {metric.title()}'s correlation\n")
-    _print_summary(summary, measures=X.shape[1])
     if out is not None:
         write_table(summary.reset_index(), out)
+    print(f"{data}: {len(y):,} pairs, {protocol}, {metric.title()}'s correlation\n")
+    _print_summary(summary, measures=X.shape[1])
 
 
 def _print_summary(summary: "pd.DataFrame", measures: int) -> None:

@@ -31,10 +31,10 @@ def fit_command(
     """Find a formula over the scores that follows the ratings."""
     from ..evaluation import correlation
     from ..evaluation.folds import FEWEST_ROWS
-    from .inputs import open_data
+    from .inputs import input_files, open_data
     from .methods import make_methods
 
-    check_out(out, data)
+    check_out(out, *input_files(data_dir, data))
     settings = {"preset": preset, "population": population, "generations": generations}
     always = {"metric": metric, "random_state": seed, "progress": None}
     stacker = make_methods([method], always, **settings)[method]

@@ -1,5 +1,6 @@
 """A command's data: a named data set or a user's table, behind one face."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from deap_ge.cli import ReadTable
 from deap_ge.errors import InputError, require_choice
 
 from ..datasets import DATASETS, load_dataset
+from ..datasets.sources import SOURCES
 
 
 class NamedData:
@@ -25,6 +27,8 @@ class NamedData:
         return self._dataset.pairs.assign(rating=self._dataset.ratings)
 
     def pairs(self, texts: Sequence[str]) -> pd.DataFrame:
+        if texts and list(texts) != list(self._dataset.pairs):
+            raise InputError(f"--texts is only for a table: {self._dataset.name} has one pair")
         return self._dataset.pairs
 
     def scores(self, columns: Sequence[str]) -> pd.DataFrame:
@@ -86,8 +90,23 @@ def open_data(
     data: str, read: ReadTable, data_dir: Path | None, expect: Sequence[str | None] = ()
 ) -> NamedData | FileData:
     """The data set of this name, unless a file has it."""
-    if data in DATASETS and not Path(data).is_file():
+    if _is_named(data):
         return NamedData(data, data_dir)
     if not Path(data).exists():
         raise InputError(f"{data} is neither a file nor a data set ({', '.join(DATASETS)})")
     return FileData(data, read, [name for name in expect if name])
+
+
+def input_files(data_dir: Path | None, *data: str | None) -> list[Path]:
+    """The files that these tables and data sets may be read from. Refuses an idle `--data-dir`."""
+    files = [Path(each) for each in data if each and not _is_named(each)]
+    if any(each and _is_named(each) for each in data):
+        folder = Path(data_dir or os.environ.get("DEAP_GE_DATA", ""))
+        files += [folder / name for file in SOURCES for name in (file, Path(file).name)]
+    elif data_dir is not None and all(map(os.path.exists, files)):
+        raise InputError(f"--data-dir is only for a named data set ({', '.join(DATASETS)})")
+    return [file for file in files if not os.path.isdir(file)]
+
+
+def _is_named(data: str) -> bool:
+    return data in DATASETS and not Path(data).is_file()

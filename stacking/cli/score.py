@@ -16,6 +16,7 @@ _DECIMALS = 6  # all that an embedding's single precision holds
 @reads_tables
 def score_command(
     read: ReadTable,
+    context: typer.Context,
     data: Data,
     measures: Annotated[
         str | None,
@@ -39,15 +40,26 @@ def score_command(
 ) -> None:
     """Score pairs of texts, adding a column for each measure."""
     import pandas as pd
+    from sklearn.utils import get_tags
 
     from deap_ge.tables import write_table
 
-    from ..measures import make_measures
-    from .inputs import open_data
+    from ..measures import WordNetMeasures, make_measures
+    from .inputs import input_files, open_data
 
-    check_out(out, data, fit_on)
+    inputs = input_files(data_dir, data, fit_on)
+    if context.params["missing"] not in ("refuse", "drop"):
+        raise InputError("a text is never filled, so here --missing is refuse or drop")
     source = open_data(data, read, data_dir, listed(texts))
-    scorer = make_measures([*map(_resolve, listed(measures) or source.measures)], wordnet)
+    chosen = listed(measures) or source.measures
+    scorer = make_measures([*map(_resolve, chosen)], wordnet)
+    parts = [part for _, part in scorer.transformer_list]
+    if wordnet is not None and not any(isinstance(part, WordNetMeasures) for part in parts):
+        raise InputError("--wordnet is only for the measures jcn, lch, lin and res")
+    if fit_on is not None and not any(get_tags(part).requires_fit for part in parts):
+        raise InputError("--fit-on is only for a measure that learns from texts, such as tfidf")
+    # Only now are the measures' own modules imported, and so among the inputs.
+    check_out(out, *inputs, wordnet, *(name for name in chosen if "/" in name))
     pairs = training = source.pairs(listed(texts))
     if (fit_on or source.training_set) != data:
         other = open_data(fit_on or source.training_set, read, data_dir, listed(texts))

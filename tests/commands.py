@@ -1,0 +1,110 @@
+"""Both commands, called as a shell calls them, in a folder of small inputs."""
+
+import os
+import shlex
+import subprocess
+import sys
+import warnings
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from deap_ge.cli import main as deap_ge
+from deap_ge.estimators import Model
+from deap_ge.programs import Builder
+from stacking import load_dataset
+from stacking.cli import main as gp_stack
+from tests.conftest import ROOT
+
+PROGRAMS = {"deap-ge": deap_ge, "gp-stack": gp_stack}
+
+OWN_CODE = """
+import sys
+
+import deap_ge as ge
+
+def length(phenotype):
+    return len(phenotype.text)
+
+def longer(a, b):
+    return len(a) - len(b)
+
+def fails(*arguments):
+    return {}["key"]
+
+def leaves(*arguments):
+    sys.exit(0)
+
+class Failing(ge.Problem):
+    def evaluate(self, phenotypes):
+        fails()
+
+class Leaving(ge.Problem):
+    def evaluate(self, phenotypes):
+        leaves()
+
+failing, leaving = Failing(), Leaving()
+"""
+STUDY = """
+seeds = 1
+methods = ["ge"]
+settings = { population = 4, generations = 0 }
+
+[problems.words]
+grammar = "word.bnf"
+fitness = "own.py:length"
+"""
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@contextmanager
+def inputs_in(folder, monkeypatch):
+    """Work in a folder that has one input of each kind."""
+    monkeypatch.chdir(folder)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    monkeypatch.setattr(warnings, "formatwarning", warnings.formatwarning)
+    mc30 = load_dataset("mc30")
+    table = pd.concat([mc30.pairs, mc30.scores, mc30.ratings.rename("rating")], axis=1)
+    table.to_csv("table.csv", index=False)
+    table.to_excel("table.xlsx", index=False, sheet_name="pairs")
+    builder = Builder()
+    Model(builder.build(builder.input(0)), ["lin"]).save("model.json")
+    texts = {
+        "word.bnf": "<w> ::= <l><w> | <l>\n<l> ::= a | b\n",
+        "own.py": OWN_CODE,
+        "script.py": "import sys\nsys.exit(0)\n",
+        "study.toml": STUDY,
+        "empty": "",
+    }
+    for name, text in texts.items():
+        Path(name).write_text(text)
+    Path("binary").write_bytes(bytes(range(256)))
+    Path("folder").mkdir()
+    yield
+    sys.modules.pop("own", None)
+
+
+def call(line, monkeypatch, capsys):
+    """Run a command line in this process."""
+    words = shlex.split(line)
+    monkeypatch.setattr(sys, "argv", words)
+    try:
+        PROGRAMS[words[0]].main()
+    except SystemExit as stop:
+        return Outcome(stop.code, *capsys.readouterr())
+    raise AssertionError("a command ends by exiting")
+
+
+def spawn(line, environment=(), **options):
+    """Run a command line in a process of its own."""
+    program, *words = shlex.split(line)
+    command = [sys.executable, "-c", f"from {PROGRAMS[program].__name__} import main; main()"]
+    variables = {**os.environ, "PYTHONPATH": str(ROOT), **dict(environment)}
+    return subprocess.run([*command, *words], env=variables, stderr=subprocess.PIPE, **options)
