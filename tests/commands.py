@@ -1,15 +1,19 @@
 """Both commands, called as a shell calls them, in a folder of small inputs."""
 
+import inspect
+import itertools
 import os
 import shlex
 import subprocess
 import sys
+import typing
 import warnings
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
+import typer
 
 from deap_ge.cli import main as deap_ge
 from deap_ge.estimators import Model
@@ -89,6 +93,22 @@ def inputs_in(folder, monkeypatch):
     Path("folder").mkdir()
     yield
     sys.modules.pop("own", None)
+
+
+def parameters(program):
+    """The command, flag and Python type of every parameter. An argument's flag is its place."""
+    for command in PROGRAMS[program].app.registered_commands:
+        places = itertools.count()
+        for name, parameter in inspect.signature(command.callback).parameters.items():
+            if not hasattr(parameter.annotation, "__metadata__"):
+                continue
+            kind, info = typing.get_args(parameter.annotation)
+            kind = (typing.get_args(kind) or [kind])[0]
+            if isinstance(info, typer.models.ArgumentInfo):
+                yield command.name, next(places), kind
+            else:
+                flag = info.default if isinstance(info.default, str) else f"--{name}"
+                yield command.name, flag.partition("/")[0].replace("_", "-"), kind
 
 
 def call(line, monkeypatch, capsys):

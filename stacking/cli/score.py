@@ -1,5 +1,6 @@
 """`gp-stack score`: from pairs of texts to columns of scores."""
 
+import functools
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -79,4 +80,15 @@ def _resolve(measure: str) -> Any:
     function = import_named(measure)
     if not callable(function):
         raise InputError(f"the measure {measure} is not a function")
-    return function
+
+    @functools.wraps(function)
+    def guarded(first: str, second: str) -> Any:
+        try:
+            return function(first, second)
+        except Exception as error:
+            raise InputError(
+                f"the measure {measure} raised {type(error).__name__} ({error!s:.300}) "
+                f"on {first!r:.40} and {second!r:.40}"
+            ) from error
+
+    return guarded

@@ -73,3 +73,13 @@ def test_a_grammar_of_ones_own(tmp_path):
 def test_bad_options(options, message):
     with pytest.raises(ge.InputError, match=message):
         run(f"fit plots.csv {options}")
+
+
+@pytest.mark.parametrize("task", ["--classify", "--regress"])
+def test_a_constant_comes_with_the_option_that_fits_a_truth_table(tmp_path, task):
+    (tmp_path / "xor.csv").write_text("a,b,y\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n")
+    (tmp_path / "g.bnf").write_text('<e> ::= (<e> & <e>) | (<e> "|" <e>) | ~<e> | a | b')
+    line = f"fit xor.csv --target y --grammar g.bnf --evaluations 3000 {task}"
+    with pytest.warns(UserWarning, match="no better than a constant.*--parsimony 0"):
+        run(f"{line} --parsimony 50")
+    assert " 1.0000 on 4 rows" in run(f"{line} --parsimony 0")

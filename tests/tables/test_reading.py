@@ -1,9 +1,16 @@
 """Tables as people save them give the clean file's values, or a message that settles the doubt."""
 
+import bz2
 import contextlib
+import datetime
+import gzip
+import io
+import lzma
 import random
 import re
+import zipfile
 
+import numpy as np
 import openpyxl
 import pytest
 
@@ -225,3 +232,96 @@ def test_damaged_files_raise_only_our_own_error(read):
 def test_a_table_over_the_limit_is_refused_before_it_is_split(read):
     with pytest.raises(InputError, match="limit of 20,000,000 cells"):
         read(("," * 10_000 + "\n") * 2_001, delimiter=",")
+
+
+NUMBERS = np.array([[1.5, -2, 3, 4e5], [5, 6.25, 7, 8], [9, 10, 11, 12.5]])
+
+
+def saved_by_numpy(**options):
+    file = io.BytesIO()
+    np.savetxt(file, NUMBERS, **options)
+    return file.getvalue()
+
+
+@pytest.mark.filterwarnings("ignore:.*taken as a title")
+@pytest.mark.parametrize("title", ["", "Run 3, in May 2024\n", "Run\nat 20 degrees\n"])
+@pytest.mark.parametrize("form", ["%.18e", "%12.2f", "%g"])
+@pytest.mark.parametrize("delimiter", " ,\t;")
+def test_numpys_commented_header_names_the_right_columns(read, delimiter, form, title):
+    content = saved_by_numpy(header=title + delimiter.join("abcy"), delimiter=delimiter, fmt=form)
+    if delimiter == " ":
+        with pytest.raises(InputError, match="separated by spaces; pass --delimiter ' '"):
+            read(content, expect=["y"])
+    table = read(content, delimiter="space" if delimiter == " " else None)
+    assert table.names == list("abcy")
+    np.testing.assert_array_equal(table.select(["# a", *"bcy"]), NUMBERS)
+
+
+def test_a_comment_of_another_length_names_no_columns(read):
+    with pytest.warns(UserWarning, match="no header|title"):
+        table = read(saved_by_numpy(header="my three rows"), delimiter=" ")
+    assert (table.names[0], len(table)) == ("column1", 3)
+
+
+@pytest.mark.parametrize("name", ["#", "# of rooms"])
+def test_a_name_may_start_with_a_hash(read, name):
+    assert read(f"{name},y\n1,2\n3,4\n").names == [name, "y"]
+
+
+@pytest.mark.parametrize(
+    ("content", "delimiter"),
+    [
+        ("x kind\n1.5 cat\n2.5 dog\n", " "),
+        ("x y\n1,5 2,5\n3,5 4,5\n", " "),
+        ("x|y\n1|2\n3|4\n", "|"),
+    ],
+)
+def test_a_rare_delimiter_is_suggested(read, content, delimiter):
+    with pytest.raises(InputError, match=re.escape(f"--delimiter '{delimiter}'")):
+        read(content)
+    assert read(content, delimiter=delimiter).number_names[0] == "x"
+
+
+def test_spaces_within_cells_are_no_delimiter(read):
+    assert list(read("body mass\n1 234\n2 345\n").select(["body mass"]).iloc[:, 0]) == [1234, 2345]
+    assert read("My 2 rows\nthe 2 texts,y\na 1 b,3\nc 2 d,4\n", header=2).names[1] == "y"
+
+
+def zipped(content):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("table.csv", content)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("pack", [zipped, gzip.compress, bz2.compress, lzma.compress])
+@pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
+def test_a_packed_file_is_named_as_one(read, pack, encoding):
+    with pytest.raises(InputError, match="unpack it") as caught:
+        read(pack(CLEAN.encode()), encoding=encoding)
+    assert "--encoding" not in str(caught.value)
+
+
+def test_a_workbooks_cell_gives_its_value_whatever_its_format(read, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["share", "price", "day", "typed"])
+    book.active.append([0.25, 3.5, datetime.date(2024, 1, 2), "25%"])
+    book.active["A2"].number_format, book.active["B2"].number_format = "0%", "$0.00"
+    book.save(tmp_path / "t.xlsx")
+    table = read_table(tmp_path / "t.xlsx")
+    assert table.select(table.number_names).to_dict("list") == {"share": [0.25], "price": [3.5]}
+    assert read("share,y\n25%,1\n").text_names == ["share"]
+
+
+@pytest.mark.parametrize(
+    ("name", "option"),
+    [
+        ("t.csv", {"sheet": "a"}),
+        ("t.xlsx", {"encoding": "cp1252"}),
+        ("t.xlsx", {"delimiter": ";"}),
+        ("t.xlsx", {"quotes": False}),
+    ],
+)
+def test_an_option_for_the_other_kind_of_file_is_refused(read, name, option):
+    with pytest.raises(InputError, match=f"--{next(iter(option))} is only for"):
+        read(CLEAN, name, **option)
