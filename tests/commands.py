@@ -49,7 +49,14 @@ class Leaving(ge.Problem):
     def evaluate(self, phenotypes):
         leaves()
 
-failing, leaving = Failing(), Leaving()
+failing, leaving, calls = Failing(), Leaving(), []
+
+def counted(phenotype):
+    calls.append(phenotype)
+    return -len(calls)
+
+def picky(phenotype):
+    return 1 / ("b" not in phenotype.text)
 """
 STUDY = """
 seeds = 1
@@ -60,6 +67,26 @@ settings = { population = 4, generations = 0 }
 grammar = "word.bnf"
 fitness = "own.py:length"
 """
+
+
+SEARCH = "--population 10 --generations 1"
+# A quick and sound line for each command, which a test then changes.
+LINES = {
+    ("deap-ge", "run"): "pagie1 --seed 1 --population 40 --generations 5",
+    ("deap-ge", "fit"): "table.csv --target rating --evaluations 60 --population 10 --parsimony 0",
+    ("deap-ge", "predict"): "model.json table.csv",
+    ("deap-ge", "export"): "model.json",
+    ("deap-ge", "map"): "figure1 111001111111000010100001011100010100110100000111",
+    ("deap-ge", "grammar"): "word.bnf",
+    ("deap-ge", "study"): "study.toml --out results --workers 1",
+    ("deap-ge", "reproduce"): "--out results --quick --workers 1",
+    ("gp-stack", "score"): "table.csv --measures tfidf",
+    ("gp-stack", "fit"): f"table.csv --method tree {SEARCH}",
+    ("gp-stack", "compare"): f"table.csv --methods tree {SEARCH} --folds 2 --repeats 1 --workers 1",
+    ("gp-stack", "predict"): "model.json table.csv",
+    ("gp-stack", "export"): "model.json",
+    ("gp-stack", "reproduce"): "--out results --quick --datasets mc30 --workers 1",
+}
 
 
 class Outcome(NamedTuple):
@@ -95,9 +122,14 @@ def inputs_in(folder, monkeypatch):
     sys.modules.pop("own", None)
 
 
-def parameters(program):
-    """The command, flag and Python type of every parameter. An argument's flag is its place."""
-    for command in PROGRAMS[program].app.registered_commands:
+def parameters():
+    """The program, command, flag and type of every parameter. An argument's flag is its place."""
+    for program, main in PROGRAMS.items():
+        yield from ((program, *each) for each in _parameters(main.app))
+
+
+def _parameters(app):
+    for command in app.registered_commands:
         places = itertools.count()
         for name, parameter in inspect.signature(command.callback).parameters.items():
             if not hasattr(parameter.annotation, "__metadata__"):

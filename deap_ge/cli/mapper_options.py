@@ -54,7 +54,9 @@ def mapper_settings(mapper: str, settings: list[str] | None, **named: Any) -> di
         if named.get(name) not in (None, value):
             raise InputError(f"--{name} and --set {name} differ; give one of them")
         keywords[name] = value
-    known = [field.name for field in dataclasses.fields(mapper_class(mapper))[1:]]
-    for name in keywords:  # here, since `name` and `grammar` would clash with arguments
-        require_choice(f"setting of {mapper}", name, known)
+    kinds = {field.name: field.type for field in dataclasses.fields(mapper_class(mapper))[1:]}
+    for name, value in keywords.items():  # here, as `name` and `grammar` would clash with arguments
+        require_choice(f"setting of {mapper}", name, kinds)
+        if isinstance(value, bool) and "bool" not in str(kinds[name]):
+            raise InputError(f"{name} of {mapper} is not true or false")
     return keywords

@@ -99,6 +99,8 @@ def open_data(
 
 def input_files(data_dir: Path | None, *data: str | None) -> list[Path]:
     """The files that these tables and data sets may be read from. Refuses an idle `--data-dir`."""
+    if "" in data:  # as from a shell's variable that is not set
+        raise InputError("the name of a table or a data set is empty")
     files = [Path(each) for each in data if each and not _is_named(each)]
     if any(each and _is_named(each) for each in data):
         folder = Path(data_dir or os.environ.get("DEAP_GE_DATA", ""))
