@@ -52,7 +52,7 @@ def write_stdout(text: str) -> None:
 
 
 def _replace(target: Path, content: bytes) -> bool:
-    """False if another writer, in the instant that the draft was not held, removed it."""
+    """False if another writer, in the instant that the draft was not locked, removed it."""
     draft = target.with_name(f"{target.name[:_MAX_DRAFT_STEM]}.{10 + secrets.randbits(48)}.part")
     try:
         old = target.stat()
@@ -62,7 +62,7 @@ def _replace(target: Path, content: bytes) -> bool:
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             with suppress(OSError):  # not every file system has locks, or owners and modes
-                _hold(file.fileno())
+                _lock(file.fileno(), to_write=True)
             with suppress(OSError):
                 if old is not None:
                     _inherit(draft, old)
@@ -85,12 +85,12 @@ def _inherit(draft: Path, old: os.stat_result) -> None:
     draft.chmod(stat.S_IMODE(old.st_mode))
 
 
-def _hold(descriptor: int) -> None:
-    """Mark an open draft as in use, or raise if it is. Windows removes no open file anyway."""
+def _lock(descriptor: int, to_write: bool) -> None:
+    """Lock an open draft, or raise if a writer has it. Windows removes no open file anyway."""
     if sys.platform != "win32":
         import fcntl
 
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        fcntl.flock(descriptor, (fcntl.LOCK_EX if to_write else fcntl.LOCK_SH) | fcntl.LOCK_NB)
 
 
 def _remove_abandoned_drafts(target: Path) -> None:
@@ -99,6 +99,6 @@ def _remove_abandoned_drafts(target: Path) -> None:
         for name in os.listdir(target.parent):
             if name.startswith(stem) and _DRAFT_ENDING.fullmatch(name, len(stem)):
                 with suppress(OSError):
-                    with target.with_name(name).open("r+b") as file:
-                        _hold(file.fileno())
+                    with target.with_name(name).open("rb") as file:
+                        _lock(file.fileno(), to_write=False)
                     target.with_name(name).unlink()

@@ -96,7 +96,8 @@ def _repeat_brackets(rule: TypedRule, recursion: Recursion) -> Iterator[Doubt]:
                 before = option.text[max(match.start() - 100, 0) : match.start()].rstrip()
                 is_ebnf = is_simple or (len(names) > 1 and before.endswith(names[-1]))
             else:  # a list stands alone, and an index comes last
-                is_ebnf = is_simple and option.masked[match.end() : match.end() + 2].strip(" )]")
+                after = option.masked[match.end() : match.end() + 2]
+                is_ebnf = is_simple and bool(after.strip(" )]"))
             if is_ebnf or QUOTE in match[1]:
                 yield Doubt(
                     option.start + match.start(),

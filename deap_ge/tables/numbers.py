@@ -47,6 +47,8 @@ def decimal_mark(cells: Iterable[tuple[int, str]]) -> str:
     point = next(((row, cell) for row, cell in marked if "." in cell and is_number(cell)), None)
     row, cell = commas[0]
     settle = "name the decimal mark with --decimal , or --decimal ."
+    if point == (row, cell):
+        raise InputError(f"{cell!r} in row {row} has both a comma and a point; {settle}")
     if point:
         raise InputError(f"row {row} has {cell!r} and row {point[0]} has {point[1]!r}; {settle}")
     if all(_NUMBER["."].fullmatch(cell) for _, cell in commas):

@@ -103,8 +103,8 @@ def input_files(data_dir: Path | None, *data: str | None) -> list[Path]:
         raise InputError("the name of a table or a data set is empty")
     files = [Path(each) for each in data if each and not _is_named(each)]
     if any(each and _is_named(each) for each in data):
-        folder = Path(data_dir or os.environ.get("DEAP_GE_DATA", ""))
-        files += [folder / name for file in SOURCES for name in (file, Path(file).name)]
+        if folder := data_dir or os.environ.get("DEAP_GE_DATA"):
+            files += [Path(folder, name) for file in SOURCES for name in (file, Path(file).name)]
     elif data_dir is not None and all(map(os.path.exists, files)):
         raise InputError(f"--data-dir is only for a named data set ({', '.join(DATASETS)})")
     return [file for file in files if not os.path.isdir(file)]

@@ -45,7 +45,7 @@ CHANGES = {
         *("--mapper ge", "--set max_depth=4", "--scaling none", "--parsimony 99", "--seed 1"),
         *("--max-size 1", "--evaluations 1", "--population 30", "--seconds 1e-9"),
         "--grammar sum.bnf",
-        f"fit table.csv --target rating --evaluations 60 {RANGED} => --range n=4",
+        f"fit table.csv --target res --evaluations 60 {RANGED} => --range n=4",
         "fit table.csv --target rating --evaluations 60 --grammar sum.bnf => --dialect grape",
     ],
     "deap-ge predict": ["--out new"],

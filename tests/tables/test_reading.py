@@ -111,6 +111,7 @@ DOUBTS = {
     "nul": ("a,b\n1,2\n".encode("utf-16-le"), "NUL.*--encoding", {"encoding": "utf-16-le"}, 1),
     "thousands": ("a;b\n1,234;2\n", "'1,234' in row 2.*--decimal", {"decimal": "."}, 1),
     "two marks": ("a;b\n1,5;2\n1.234;3\n", "row 2.*row 3.*--decimal", {"decimal": ","}, 2),
+    "one cell's marks": ("a;b\n1,234.5;2\n", "row 2 has both.*--decimal", {"decimal": "."}, 1),
     "only words": ("car,auto\ngem,jewel\n", "row 1.*--header 0", {"header": 0}, 2),
     "number as name": ("a,2020\n1,2\n3,4\n", "--header 1", {"header": 1}, 2),
     "pandas names": ("0,1,2\n.1,.2,.3\n", "--header 1", {"header": 1}, 1),
