@@ -13,6 +13,8 @@ from deap_ge.estimators import Model
 from deap_ge.evolution import Interrupted
 from tests.commands import STUDY, spawn
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*holds words")
+
 FIT = "deap-ge fit table.csv --target rating --evaluations 100 --population 20"
 COMPARE = "gp-stack compare table.csv --methods '' --workers 1 --folds 2 --repeats 1"
 

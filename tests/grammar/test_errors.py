@@ -101,7 +101,7 @@ FRAGMENTS = [
 ]
 
 
-@pytest.mark.filterwarnings("ignore:.*cannot be reached")
+@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_fuzzed_text_is_refused_or_makes_the_round_trip(dialect):
     rng, outcomes = random.Random(dialect), Counter()
