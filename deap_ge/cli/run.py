@@ -84,8 +84,7 @@ def run_command(
     if target is not None and math.isnan(target):
         raise InputError("--target must be a number, not nan")
     if benchmark is not None and (workers not in (None, 1) or scheduler is not None):
-        # The result is the one asked for, so a script that passes these goes on working.
-        advice = "a benchmark is compiled, and runs in this process; --threads shares its work"
+        advice = "a benchmark is compiled, and --threads shares its work at far less cost"
         warnings.warn(f"--workers and --scheduler are for a Python fitness: {advice}", stacklevel=1)
     rules = problem.grammar if grammar is None else read_grammar(grammar, dialect, ranges)
     keywords = mapper_settings(mapper, settings, bits=bits, variant=variant)

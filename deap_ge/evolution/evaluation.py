@@ -36,7 +36,7 @@ Cache: TypeAlias = OrderedDict[Hashable, Outcome]
 UNFINISHED = "unfinished"  # in `run.caches`, after Ctrl-C: the rows judged so far, and what of
 
 _CACHED_ERRORS = 2**25  # errors by case, which take 256 MB
-_COMPILED_PARTS = 16  # of a batch that goes to workers
+_COMPILED_PARTS = 8  # of a batch that goes to workers
 _CALLS_BEFORE_A_WARNING = 20
 
 
