@@ -34,6 +34,9 @@ class Curve(Regression, Benchmark):
     def identity(self) -> str:
         return self.name
 
+    def _settings(self) -> dict[str, Any]:
+        return {"name": self.name, "grammar": self.grammar}
+
 
 def keijzer6(as_run: bool) -> Curve:
     """The harmonic numbers. As run, the ranges and the sums stop one short."""

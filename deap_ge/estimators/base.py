@@ -1,8 +1,10 @@
 """The scikit-learn face of anything that fits a `Model`."""
 
 import os
+from numbers import Integral
 from typing import Any, NamedTuple
 
+import loky
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
@@ -11,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..errors import InputError
 from ..kernels import FloatArray
+from ..regression import require_moderate
 from .model import Model
 
 
@@ -68,17 +71,28 @@ class ModelEstimator(BaseEstimator):  # type: ignore[misc]
         name = getattr(y, "name", None)
         table, answers = self._validated(X, y, y_numeric=numeric, ensure_min_samples=2)
         numbered = [f"x{column}" for column in range(table.shape[1])]
-        return TrainingData(
-            table,
-            _as_numbers(answers) if numeric else answers,
-            tuple(getattr(self, "feature_names_in_", numbered)),
-            name if isinstance(name, str) else None,
-        )
+        columns = tuple(getattr(self, "feature_names_in_", numbered))
+        for column, values in zip(columns, table.T, strict=True):
+            require_moderate(f"the values of column {column!r}", values)
+        answers = _as_numbers(answers) if numeric else answers
+        return TrainingData(table, answers, columns, name if isinstance(name, str) else None)
 
     def _checked(self, X: ArrayLike) -> FloatArray:
-        """New rows as an array, if they have the columns that `fit` saw."""
+        """New rows as an array, if they have the columns that `fit` saw.
+
+        A data frame may have gaps in columns that the formula does not read, and the model checks
+        the others. scikit-learn's checks require that an array with any gap be refused.
+        """
         check_is_fitted(self)
-        return np.asarray(self._validated(X, reset=False))
+        is_frame = hasattr(X, "columns")
+        table = np.asarray(self._validated(X, reset=False, ensure_all_finite=False))
+        if not is_frame and len(gaps := np.argwhere(~np.isfinite(table))):
+            row, column = gaps[0].tolist()
+            raise InputError(
+                f"X[{row}, {column}] is NaN or infinite. If the formula does not read that "
+                "column, pass a data frame, or call model_.predict"
+            )
+        return table
 
     def _validated(self, *data: ArrayLike, **options: Any) -> Any:
         try:
@@ -91,6 +105,16 @@ class ModelEstimator(BaseEstimator):  # type: ignore[misc]
         if isinstance(self.random_state, int | np.integer):
             return int(self.random_state)
         return int(check_random_state(self.random_state).randint(2**31))
+
+    def _threads(self) -> int:
+        """What `n_jobs` asks for: 1 for None, a thread a core for −1, one fewer for −2, ..."""
+        if self.n_jobs is None:
+            return 1
+        if not isinstance(self.n_jobs, Integral) or self.n_jobs == 0:
+            wanted = "a number of threads, or -1 for one a core"
+            raise InputError(f"n_jobs must be {wanted}, not {self.n_jobs!r}")
+        count = int(self.n_jobs)
+        return count if count > 0 else max(int(loky.cpu_count()) + 1 + count, 1)
 
     def _repr_html_(self) -> str:
         if self.__sklearn_is_fitted__():

@@ -39,7 +39,7 @@ class GEClassifier(ClassifierMixin, GEEstimator):  # type: ignore[misc]
         self.classes_ = classes
         self.model_ = Model(
             program, data.columns, fallback=prior, classes=classes.tolist(), target=data.target
-        )
+        ).rounded_on(data.X)
         return self
 
     def decision_function(self, X: ArrayLike) -> FloatArray:

@@ -1,7 +1,7 @@
 """The grammar that an estimator builds from its columns."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,10 +16,11 @@ _NUMBERS = [0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 2.5, 3, 4, 5, 7]
 _CLEAR_OF_ZERO = 0.02
 
 
-def column_grammar(X: FloatArray) -> Grammar:
+def column_grammar(X: FloatArray, functions: Mapping[str, int] | None = None) -> Grammar:
     """Sums of products of columns and of functions, for `scaling="terms"`.
 
     No formula has a pole near the data, and functions see the columns at a scale near 1.
+    `functions` has the names of the user's own, with their numbers of arguments.
     """
     with np.errstate(all="ignore"):
         means, spreads = X.mean(axis=0), X.std(axis=0)
@@ -50,6 +51,11 @@ def column_grammar(X: FloatArray) -> Grammar:
     }
     if positive:
         rules |= {"<term>": [*rules["<term>"], "<term>/<positive>"], "<positive>": positive}
+    if functions:
+        calls = [f"{name}({','.join(['<argument>'] * n)})" for name, n in functions.items()]
+        # They also see the columns as they are, since they may be written for those units.
+        rules |= {"<own>": calls, "<argument>": ["<x>", "<e>", "<number>*<e>"]}
+        rules |= {rule: [*rules[rule], "<own>"] for rule in ("<term>", "<e>")}
     return Grammar.from_rules(rules)
 
 

@@ -9,8 +9,7 @@ import numpy as np
 from ..contracts import Problem, Representation
 from ..grammar import Derivations, Grammar, Phenotype
 from ..kernels import FloatArray
-from ..programs import Program
-from ..programs.reading.infix import FREE, WRITTEN
+from ..programs import ConstantKind, Program
 from ..regression.constants import count_constants
 from ..regression.supervised import Supervised
 from ..regression.terms import split
@@ -33,6 +32,8 @@ class DescriptionLength(Problem):
         max_size: A formula with more items, as it is written, is not judged.
         outputs: How many weights scaling gives each term.
     """
+
+    compiled = True
 
     def __init__(
         self,
@@ -59,7 +60,7 @@ class DescriptionLength(Problem):
         rows = np.flatnonzero(programs.valid & (programs.sizes <= self.max_size))
         lengths = np.where(programs.valid, OVERSIZE * programs.sizes, np.nan)[:, None]
         programs = programs.take(rows)
-        numbers = count_constants(programs, FREE)
+        numbers = count_constants(programs, ConstantKind.FREE)
         if self.problem.scaling == "terms":
             numbers += self.outputs * np.diff(split(programs).firsts)
         lengths[rows, 0] = (
@@ -81,7 +82,8 @@ class DescriptionLength(Problem):
         if tuner is not None:
             tuned = tuner.tuned(programs)
             before, after = (self.misfit(self.problem.evaluate(p)[:, 0]) for p in (programs, tuned))
-            extra = count_constants(programs, WRITTEN) - count_constants(programs, FREE)
+            extra = count_constants(programs, ConstantKind.WRITTEN)
+            extra -= count_constants(programs, ConstantKind.FREE)
             with np.errstate(invalid="ignore"):
                 lengths = np.append(lengths, lengths - before + after + self.number_cost * extra)
             programs = programs.join(tuned)

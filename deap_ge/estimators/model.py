@@ -7,7 +7,7 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -19,9 +19,9 @@ from ..kernels import FloatArray, IntArray
 from ..programs import LANGUAGES, Builder, Columns, Program
 from ..programs.export.latex import to_latex
 from ..programs.export.predictor import Label, Predictor
+from .digits import digits_for, digits_for_any_rows
 from .model_file import read_model, write_model
 
-_DIGITS_SHOWN = 4
 _LARGEST = sys.float_info.max
 
 
@@ -74,7 +74,7 @@ class Model:
 
     @property
     def formula(self) -> str:
-        """The scaled formula, with every digit. `str(model)` rounds it for reading."""
+        """The scaled formula, with every digit. `str(model)` drops those that it can."""
         return self._scaled.formula(self.columns)
 
     @property
@@ -104,6 +104,16 @@ class Model:
         winners: IntArray = np.where(np.isnan(scores), -np.inf, scores).argmax(axis=1)
         return np.array(self.classes)[winners]
 
+    def rounded_on(self, X: ArrayLike) -> Self:
+        """An equal model that prints just the digits which its scores on these rows need.
+
+        Without rows to go by, as after `load`, a formula with a sum or a function prints them all.
+        """
+        model = replace(self)
+        threshold = self.threshold if self.classes else 0.0
+        vars(model)["_digits"] = digits_for(self._scaled, self._inputs(X), threshold)
+        return model
+
     def export(self, language: str = "python") -> str:
         """Source that computes what `predict` does: python, c, java, latex or sympy."""
         require_choice("language", language, LANGUAGES)
@@ -122,18 +132,18 @@ class Model:
             raise InputError(f"cannot load the model {path}: {error}") from None
 
     def __str__(self) -> str:
-        return self._scaled.formula(self.columns, _DIGITS_SHOWN)
+        return self._scaled.formula(self.columns, self._digits)
 
     def _repr_latex_(self) -> str:
-        return f"$${to_latex(self._predictor, _DIGITS_SHOWN)}$$"
+        return f"$${to_latex(self._predictor, self._digits)}$$"
 
     def _repr_html_(self) -> str:
         facts = {
             "predicts": self.target,
             "formula": str(self),
             "size": self.size,
-            "where not finite": None if self.fallback is None else f"{self.fallback:.4g}",
-            "kept within": self.clip and "{:.4g} to {:.4g}".format(*self.clip),
+            "where not finite": None if self.fallback is None else self._shown(self.fallback),
+            "kept within": self.clip and " to ".join(map(self._shown, self.clip)),
             "classes": self.classes and ", ".join(map(str, self.classes)),
         }
         cell = '<td style="text-align: left"><code>{}</code></td>'
@@ -143,6 +153,13 @@ class Model:
             if value is not None
         )
         return f"<table>{''.join(rows)}</table>"
+
+    def _shown(self, number: float) -> str:
+        return repr(number) if self._digits is None else f"{number:.{self._digits}g}"
+
+    @cached_property
+    def _digits(self) -> int | None:
+        return digits_for_any_rows(self._scaled)
 
     @cached_property
     def _scaled(self) -> Program:

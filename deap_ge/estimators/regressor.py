@@ -30,7 +30,7 @@ class GERegressor(RegressorMixin, GEEstimator):  # type: ignore[misc]
             formula, and False none.
         fit_numbers: Whether to tune the numbers in the best formulas at the end, where that
             shortens the description. By default, only for a grammar built from the columns.
-        functions: Further functions for the grammar, as `Regression` takes them.
+        functions: Further functions, as `Regression` takes them. The built grammar gains them.
         max_samples: The most rows that the search sees. Weights are fitted on all the rows.
         random_state: Decides the whole fit.
         n_jobs: How many threads share the search; −1 for one a core.
@@ -47,7 +47,8 @@ class GERegressor(RegressorMixin, GEEstimator):  # type: ignore[misc]
         """Evolve a formula over the columns of X."""
         data = self._training_data(X, y)
         program = self._search(data, needed=np.array([data.y.argmin(), data.y.argmax()]))
-        self.model_ = Model(program, data.columns, fallback=data.y.mean(), target=data.target)
+        model = Model(program, data.columns, fallback=data.y.mean(), target=data.target)
+        self.model_ = model.rounded_on(data.X)
         return self
 
     def _problem(self, X: FloatArray, y: NDArray[Any], **settings: Any) -> Regression:

@@ -10,17 +10,17 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from deap import base
-from joblib import effective_n_jobs
 from numpy.typing import NDArray
 
 from ..contracts import Toolbox
-from ..errors import InputError, require_at_least
+from ..errors import InputError, require_at_least, require_choice
 from ..evolution import evolve, register
 from ..grammar import Grammar
 from ..kernels import FloatArray, IntArray
 from ..mappers import CFGGP, Mapper, SubtreeMutation, mapper_named
 from ..operators import MuPlusLambda, Tournament, VaryUntilNew
 from ..programs import Program
+from ..programs.reading.names import arities
 from ..programs.reading.reader import Functions
 from ..regression.supervised import Supervised
 from .base import ModelEstimator, TrainingData
@@ -96,7 +96,7 @@ class GEEstimator(ModelEstimator, ABC):
             evaluations=self.evaluations,
             seconds=self.seconds,
             seed=seed,
-            threads=effective_n_jobs(self.n_jobs),
+            threads=self._threads(),
             progress=self.progress,
         )
         if not _length(result.best) < OVERSIZE:
@@ -120,8 +120,7 @@ class GEEstimator(ModelEstimator, ABC):
         require_at_least("evaluations", self.evaluations, 1)
         require_at_least("max_size", self.max_size, 1)
         require_at_least("max_samples", self.max_samples, 2)
-        if self.n_jobs == 0:
-            raise InputError("n_jobs must be a number of threads, or -1 for one a core, not 0")
+        require_choice("fit_numbers", self.fit_numbers, (None, True, False))
         if not (isinstance(self.parsimony, Real) and 0 <= float(self.parsimony) < math.inf):
             raise InputError(f"parsimony must be a number from 0 up, not {self.parsimony!r}")
 
@@ -131,7 +130,10 @@ class GEEstimator(ModelEstimator, ABC):
             if self.grammar not in (None, self.mapper.grammar):
                 raise InputError("this mapper has a grammar of its own, so leave out grammar=")
             return self.mapper, False
-        grammar = column_grammar(X) if self.grammar is None else _read(self.grammar, X.shape[1])
+        if self.grammar is None:
+            grammar = column_grammar(X, arities(self.functions))
+        else:
+            grammar = _read(self.grammar, X.shape[1])
         if callable(self.mapper):
             return self.mapper(grammar), self.grammar is None
         return mapper_named(self.mapper, grammar), self.grammar is None

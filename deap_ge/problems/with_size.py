@@ -1,8 +1,11 @@
 """Size as a further objective."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 
-from ..contracts import Phenotypes, Problem, Representation
+from ..contracts import Judgement, Phenotypes, Problem, Representation
 from ..errors import InputError
 from ..kernels import FloatArray
 
@@ -19,13 +22,20 @@ class WithSize(Problem):
         self.problem = problem
         self.weights, self.n_cases = (*problem.weights, -1.0), problem.n_cases
 
+    @property
+    def compiled(self) -> bool:  # type: ignore[override]
+        """Whether the problem that it wraps is."""
+        return self.problem.compiled
+
     def evaluate(self, phenotypes: Phenotypes) -> FloatArray:
-        fitness = self.problem.evaluate(phenotypes)
-        # However small, a phenotype with infinite error has no place on the front.
-        return np.column_stack([np.where(np.isinf(fitness), np.nan, fitness), phenotypes.sizes])
+        return _with_sizes(self.problem.evaluate(phenotypes), phenotypes)
 
     def case_errors(self, phenotypes: Phenotypes) -> FloatArray:
         return self.problem.case_errors(phenotypes)
+
+    def judge(self, phenotypes: Phenotypes, cases: bool = False) -> Judgement:
+        found = _judge(self.problem, phenotypes, cases)
+        return replace(found, fitness=_with_sizes(found.fitness, phenotypes))
 
     def check(self, representation: Representation) -> None:
         self.problem.check(representation)
@@ -33,3 +43,20 @@ class WithSize(Problem):
     @property
     def identity(self) -> str:
         return f"{self.problem.identity} with size"
+
+    def _settings(self) -> dict[str, Any]:
+        return {"problem": self.problem}
+
+
+def _judge(problem: Problem, phenotypes: Phenotypes, cases: bool) -> Judgement:
+    """An inherited `judge` knows nothing of a subclass's own `evaluate` or `case_errors`."""
+    methods = {"judge", "evaluate", "case_errors"}
+    latest = next(kind for kind in type(problem).__mro__ if methods & vars(kind).keys())
+    if "judge" in vars(latest):
+        return problem.judge(phenotypes, cases)
+    return Problem.judge(problem, phenotypes, cases)
+
+
+def _with_sizes(fitness: FloatArray, phenotypes: Phenotypes) -> FloatArray:
+    # However small, a phenotype with infinite error has no place on the front.
+    return np.column_stack([np.where(np.isinf(fitness), np.nan, fitness), phenotypes.sizes])

@@ -3,11 +3,13 @@ from .columns import Columns as Columns
 from .export.languages import LANGUAGES as LANGUAGES
 from .instructions import ARITY as ARITY
 from .instructions import INSTRUCTION as INSTRUCTION
+from .instructions import ConstantKind as ConstantKind
 from .instructions import Function as Function
 from .instructions import emit as emit
 from .instructions import remove_dead_code as remove_dead_code
 from .program import Program as Program
 from .program import Programs as Programs
+from .reading.lowering import Lowering as Lowering
 from .reading.prefix import lower_prefix as lower_prefix
 from .reading.prefix import prefix_table as prefix_table
 from .reading.reader import InfixReader as InfixReader

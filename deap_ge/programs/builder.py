@@ -1,9 +1,11 @@
 """Make a program from Python."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from ..errors import InputError, require_at_least
-from .instructions import CALLS, Function
+from .instructions import CALLS, ConstantKind, Function
 from .program import Program
 from .table import OPERATORS, Op, operator_named
 
@@ -27,9 +29,10 @@ class Builder:
         require_at_least("a column's number", column, 0, 2**31 - 1)
         return self._append(Op.INPUT, column)
 
-    def constant(self, value: float) -> int:
-        """A number."""
-        return self._append(Op.CONSTANT, value=float(value))
+    def constant(self, value: float, kind: int = ConstantKind.WRITTEN) -> int:
+        """A number, whose `ConstantKind` says whether it may be fitted."""
+        require_at_least("a constant's kind", kind, ConstantKind.FIXED.value, 2**31 - 1)
+        return self._append(Op.CONSTANT, kind, value=float(value))
 
     def apply(self, operator: str | Op | Function, *operands: int) -> int:
         """Apply an operator, given by name, sign or opcode, or a user's function."""
@@ -48,14 +51,19 @@ class Builder:
         self._check(operands)
         return self._append(code, *operands, value=value)
 
-    def include(self, program: Program) -> list[int]:
-        """Copy a whole program in, and give the places of its outputs."""
+    def include(self, program: Program, inputs: Mapping[int, int] | None = None) -> list[int]:
+        """Copy a whole program in, and give the places of its outputs.
+
+        `inputs` maps columns to the places of earlier results, which it then reads instead.
+        """
+        inputs = inputs or {}
+        self._check(tuple(inputs.values()))
         places: list[int] = []
         for op, a, b, c, value in program.code.tolist():
             if op == Op.INPUT:
-                places.append(self.input(a))
+                places.append(inputs[a] if a in inputs else self.input(a))
             elif op == Op.CONSTANT:
-                places.append(self.constant(value))
+                places.append(self.constant(value, a))
             elif op == Op.OUTPUT:
                 places.append(places[a])
             else:

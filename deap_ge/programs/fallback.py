@@ -24,15 +24,32 @@ def run_with_numpy(code: Code, functions: Sequence[Function], inputs: FloatArray
                 result = value
             elif op == Op.OUTPUT:
                 result = operands[0]
+            elif op in CALLS:
+                result = _called(functions[int(value)], operands)
             else:
-                result = (functions[int(value)] if op in CALLS else OPERATORS[op]).numpy(*operands)
+                result = OPERATORS[op].numpy(*operands)
             result = np.asarray(result, inputs.dtype)
-        if result.shape not in [(), inputs.shape[1:]]:
-            name = functions[int(value)].name
-            raise InputError(f"{name} must give one number a row, not the shape {result.shape}")
         # The view is read-only, so a user's function cannot change the data.
         results[i] = np.broadcast_to(result, inputs.shape[1:])
         for place in set(places):
             if last_reader[place] == i:
                 del results[place]
     return np.array(list(results.values()))
+
+
+def _called(function: Function, operands: list[FloatArray]) -> FloatArray:
+    name = function.name
+    try:
+        returned = function.numpy(*operands)
+        if returned is None or np.iscomplexobj(returned):
+            raise TypeError("it gave no real numbers")
+        result = np.asarray(returned, operands[0].dtype)
+    except Exception as error:
+        raise InputError(
+            f"the function {name} failed ({type(error).__name__}: {error}). It is given whole "
+            "columns, so wrap one that takes single numbers in np.frompyfunc"
+            f"({name}, {function.arity}, 1)"
+        ) from error
+    if result.shape not in [(), operands[0].shape]:
+        raise InputError(f"{name} must give one number a row, not the shape {result.shape}")
+    return result

@@ -3,7 +3,7 @@
 An instruction's `a`, `b` and `c` are the places of its operands, which come earlier in the same
 program. An `INPUT` reads column `a`; a `CONSTANT` is `value`; a `CALL1`, `CALL2` or `CALL3` calls
 the user's function number `value`. Fields that an instruction does not use are ignored, but a
-`CONSTANT`'s `a` is always kept: the infix reader marks there which numbers may be fitted.
+`CONSTANT`'s `a` is always kept: it is the number's `ConstantKind`.
 
 A program's output is its last instruction. A program with several outputs ends instead in one
 `OUTPUT` for each, whose `a` is the place of the result. An invalid program has no instructions.
@@ -11,6 +11,7 @@ A program's output is its last instruction. A program with several outputs ends 
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -38,6 +39,22 @@ READS = np.array(
     ],
     [(field, "i1") for field in ("a", "b", "c", "column", "value")],
 )
+
+
+class ConstantKind(IntEnum):
+    """Whether a constant may be fitted to data. Pickles hold these numbers.
+
+    Attributes:
+        FIXED: Never: it is `pi`, say, or part of a function's definition.
+        WRITTEN: With `fit_numbers=True`. Any number is of this kind unless it says otherwise.
+        FREE: Always, as a formula's `c` is.
+        SHARED: Always, and as one value wherever it stands. `SHARED + i` is a formula's `c[i]`.
+    """
+
+    FIXED = -1
+    WRITTEN = 0
+    FREE = 2
+    SHARED = 3
 
 
 @dataclass(frozen=True)

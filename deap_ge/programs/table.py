@@ -3,6 +3,7 @@
 Every value is a float. A comparison gives 1 or 0, and any value but 0 counts as true.
 """
 
+import keyword
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
@@ -104,8 +105,15 @@ class Operator:
 
     @property
     def name(self) -> str:
-        """What formulas and saved models call it."""
+        """What prefix formulas and saved models call it."""
         return self.code.name.lower()
+
+    @property
+    def infix_name(self) -> str:
+        """What a formula in Python's notation calls it. There, `plog` is PonyGE2's function."""
+        if self.code == Op.PLOG:
+            return "log_or_zero"
+        return self.name + "_" * keyword.iskeyword(self.name)
 
 
 def _infix(code: Op, symbol: str, meaning: np.ufunc, latex: str) -> Operator:

@@ -1,15 +1,18 @@
 """Classification by formulas, on a user's table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from ..errors import InputError
+from ..errors import InputError, require_choice
 from ..kernels import FloatArray, IntArray
 from ..programs import Builder, Program
-from .supervised import Supervised
+from ..programs.reading.reader import Functions
+from .responses import RESPONSES, response_for
+from .supervised import Loss, Supervised
 from .weights import WeightTarget
 
 MAX_CLASSES = 256
@@ -92,13 +95,68 @@ class Classification(Supervised):
     log-odds for any number of classes.
 
     `loss` is `error` (the default), `balanced_error`, `f1` (1 − the mean F1 of y's classes),
-    `log_loss`, `hinge`, or a function of `(labels, predicted labels)`.
+    `log_loss`, `hinge`, or a function of `(labels, predictions)`. Any but `error` and `log_loss`
+    then moves the discriminant's weights, and the fitted constants, to suit itself.
+
+    `response` says what such a function is handed: `"labels"`, `"scores"` or `"probabilities"`.
+    The last two have a column for each class, or of two classes just the second's values. By
+    default it is labels, but scores for a loss that only ranks, such as 1 − `roc_auc_score`.
 
     Attributes:
         classes: The labels, sorted.
     """
 
     losses = _LOSSES
+    _first_fit_suits = ("error", "log_loss")
+    _response: str | None = None
+
+    def __init__(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        *,
+        loss: Loss | None = None,
+        response: str | None = None,
+        scaling: bool | str = False,
+        fit_numbers: bool = False,
+        steps: int = 10,
+        functions: Functions | None = None,
+        columns: Sequence[str] | None = None,
+        notation: str | None = None,
+        dtype: DTypeLike = np.float64,
+        test: tuple[ArrayLike, ArrayLike] | None = None,
+    ) -> None:
+        super().__init__(
+            X,
+            y,
+            loss=loss,
+            scaling=scaling,
+            fit_numbers=fit_numbers,
+            steps=steps,
+            functions=functions,
+            columns=columns,
+            notation=notation,
+            dtype=dtype,
+            test=test,
+        )
+        if response is not None:
+            require_choice("response", response, RESPONSES)
+            if not callable(loss):
+                raise InputError(f"response is for a loss that is a function, not {self.loss!r}")
+            self._response = response
+
+    @property
+    def identity(self) -> str:
+        return super().identity + (f" on {self._response}" if self._response else "")
+
+    def _settings(self) -> dict[str, Any]:
+        return super()._settings() | {"response": self._response}
+
+    @cached_property
+    def _handed(self) -> str:
+        if self._response is None and callable(self.loss) and len(self.classes) == 2:
+            return response_for(self.loss, self.classes[self.y], self.y.astype(np.float64))
+        return self._response or "labels"
 
     @property
     def _listed(self) -> int:
@@ -123,8 +181,11 @@ class Classification(Supervised):
         except KeyError as label:
             raise InputError(f"{what} has the label {label}, which is not a class") from None
 
-    def _aim(self) -> WeightTarget:
+    def _weight_target(self) -> WeightTarget:
         return WeightTarget.classes(self.y)
+
+    def _answers(self, y: NDArray[Any]) -> NDArray[Any]:
+        return np.asarray(self.classes[y])
 
     def _contrast(self, fitted: FloatArray) -> FloatArray:
         return fitted[:, 1:] - fitted[:, :1] if len(self.classes) == 2 else fitted
@@ -158,5 +219,12 @@ class Classification(Supervised):
         members = self.y == np.arange(len(self.classes))[:, None]
         return np.asarray(members.ravel(), self._inputs.dtype)
 
+    def _spreads(self, values: FloatArray) -> FloatArray:
+        return np.asarray(np.sqrt(np.square(values, dtype=np.float64).mean(axis=(1, 2))))
+
     def _own_loss(self, loss: Callable[[Any, Any], float], values: FloatArray, y: Any) -> float:
-        return loss(self.classes[y], self.classes[_predictions(values[None])[0]])
+        if self._handed == "labels":
+            return loss(self.classes[y], self.classes[_predictions(values[None])[0]])
+        if self._handed == "probabilities":
+            values = probabilities(values[None])[0]
+        return loss(self.classes[y], values[-1] if len(self.classes) == 2 else values.T)

@@ -5,24 +5,35 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ..errors import InputError
 from ..kernels import FloatArray
+from ..programs import Columns
+from .units import require_moderate
+
+# What a column must span, in roundings, for its differences to count. Scaling gives no weight to a
+# term whose deviation is within a thousand.
+_ROUNDINGS, _ROUNDINGS_IF_SCALED = 100, 5_000
+
+
+def numbers(what: str, values: ArrayLike) -> FloatArray:
+    """The values as float64."""
+    try:
+        if np.iscomplexobj(values):
+            raise TypeError("they are complex")
+        return np.asarray(values, np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{what} must hold real numbers: {error}") from None
 
 
 def finite_numbers(what: str, values: ArrayLike) -> FloatArray:
     """The values as float64, none of them NaN or infinite."""
-    try:
-        if np.iscomplexobj(values):
-            raise TypeError("they are complex")
-        numbers = np.asarray(values, np.float64)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{what} must hold real numbers: {error}") from None
-    if not np.isfinite(numbers).all():
-        place = np.argwhere(~np.isfinite(numbers))[0].tolist()
-        raise InputError(f"{what}{place} is {numbers[tuple(place)]}, not a finite number")
-    return numbers
+    found = numbers(what, values)
+    if not np.isfinite(found).all():
+        place = np.argwhere(~np.isfinite(found))[0].tolist()
+        raise InputError(f"{what}{place} is {found[tuple(place)]}, not a finite number")
+    return found
 
 
 def inputs(what: str, X: ArrayLike) -> FloatArray:
@@ -31,6 +42,27 @@ def inputs(what: str, X: ArrayLike) -> FloatArray:
     if table.ndim not in (1, 2) or not table.size:
         raise InputError(f"{what} must have rows and columns, but its shape is {table.shape}")
     return table.reshape(len(table), -1)
+
+
+def columns(table: FloatArray, dtype: DTypeLike, names: Sequence[str], is_scaled: bool) -> Columns:
+    """The inputs, laid out. Weights need their squares, so scaling limits their size."""
+    for name, values in zip(names, table.T, strict=True):
+        if is_scaled:
+            require_moderate(f"the values of column {name!r}", values)
+        require_precision(f"the values of column {name!r}", values, dtype, is_scaled)
+    return Columns(table, dtype)
+
+
+def require_precision(what: str, values: FloatArray, dtype: DTypeLike, is_scaled: bool) -> None:
+    """Refuse values that vary, if float32 would lose them or their differences."""
+    if np.dtype(dtype) != np.float32 or values.min() == values.max():
+        return
+    limits, size = np.finfo(np.float32), float(np.abs(values).max())
+    in_range = float(limits.tiny) <= size <= float(limits.max)
+    roundings = _ROUNDINGS_IF_SCALED if is_scaled else _ROUNDINGS
+    if not in_range or np.ptp(values) < roundings * float(limits.eps) * size:
+        span = f"{float(values.min())!r} to {float(values.max())!r}"
+        raise InputError(f"{what} run from {span}, which float32 cannot resolve; use dtype=float64")
 
 
 def answers(what: str, y: ArrayLike, rows: int) -> NDArray[Any]:

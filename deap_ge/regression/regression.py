@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ..kernels import FloatArray
 from . import examples
 from .supervised import Supervised
+from .units import require_moderate
 from .weights import WeightTarget
 
 
@@ -49,10 +50,11 @@ class Regression(Supervised):
         y: What to predict.
         loss: `mse` (the default), `rmse`, `nmse` (1 − R²), `mae`, `sae` (the sum of absolute
             errors), `max`, or a function of `(y, predictions)`.
-        scaling: True judges `a × formula + b`, with the a and b of least squares. `"terms"` gives
-            each term of the formula's outermost sum a weight of its own.
+        scaling: True judges `a × formula + b`, with the a and b that suit the loss. `"terms"`
+            gives each term of the formula's outermost sum a weight of its own.
         fit_numbers: Also fit the numbers that a formula spells out, starting from their values.
-        steps: The most Levenberg–Marquardt steps for one formula's constants.
+        steps: The most Levenberg–Marquardt steps for one formula's constants. If the loss is no
+            squared error, up to twice as many then move the constants and weights to suit it.
         functions: Further functions, as `{"erf": scipy.special.erf, "cube(a)": "a*a*a"}`.
         columns: The names of X's columns, if it is not a data frame.
         notation: `infix` or `prefix`; by default, the one in which the grammar reads.
@@ -66,14 +68,18 @@ class Regression(Supervised):
     """
 
     losses = _LOSSES
+    _first_fit_suits = ("mse", "rmse", "nmse")
 
     def _learn_targets(self, y: NDArray[Any]) -> NDArray[Any]:
-        return self._targets("y", y)
+        values = examples.finite_numbers("y", y)
+        require_moderate("the values of y", values)
+        examples.require_precision("the values of y", values, self._inputs.dtype, False)
+        return self._targets("y", values)
 
     def _targets(self, what: str, y: NDArray[Any]) -> NDArray[Any]:
         return examples.finite_numbers(what, y).astype(self._inputs.dtype)
 
-    def _aim(self) -> WeightTarget:
+    def _weight_target(self) -> WeightTarget:
         return WeightTarget.numbers(self.y.astype(np.float64))
 
     def _row_errors(self, values: FloatArray) -> FloatArray:
@@ -84,6 +90,9 @@ class Regression(Supervised):
 
     def _smooth_target(self) -> FloatArray:
         return self.y
+
+    def _spreads(self, values: FloatArray) -> FloatArray:
+        return np.sqrt(_mse(values, self.y))
 
     def _own_loss(self, loss: Callable[[Any, Any], float], values: FloatArray, y: Any) -> float:
         return loss(y, values[0])

@@ -8,19 +8,22 @@ from typing import Any, ClassVar, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from ..contracts import Problem, Representation
+from ..contracts import Judgement, Problem, Representation
 from ..errors import InputError, require_at_least, require_choice
 from ..grammar import Derivations
 from ..kernels import FloatArray
 from ..mappers import Mapper
-from ..programs import Builder, Columns, Op, Program, Programs
-from ..programs.reading.infix import FREE, WRITTEN
-from ..programs.reading.lowering import Lowering
+from ..programs import Columns, ConstantKind, Lowering, Op, Program, Programs
+from ..programs.reading.names import arities
 from ..programs.reading.reader import Functions
+from ..programs.reading.steps import split_steps
 from . import examples
-from .constants import fit_constants, has_constants
+from .constants import Constants, fit_constants, has_constants
+from .refit_constants import refit_constants, refit_scaled_constants
+from .refitting import Refit
+from .scaling import Scaling
 from .terms import split, whole
-from .weights import WeightTarget, fit_weights
+from .weights import WeightTarget
 
 Loss: TypeAlias = str | Callable[[Any, Any], float]
 
@@ -38,6 +41,11 @@ class Supervised(Problem):
 
     losses: ClassVar[Mapping[str, Callable[[FloatArray, Any], FloatArray]]]
     """Each takes values by (formula, output, row), which it may overwrite, and the targets."""
+
+    _first_fit_suits: ClassVar[tuple[str, ...]]
+    """The losses that keep the weights and constants of the first fit. Others get their own."""
+
+    compiled = True
 
     def __init__(
         self,
@@ -59,17 +67,18 @@ class Supervised(Problem):
             require_choice("loss", self.loss, self.losses)
         require_choice("scaling", scaling, (False, True, "terms"))
         require_at_least("steps", steps, 0)
-        if not isinstance(functions, Mapping | None):
-            raise InputError('functions must be a dict, such as {"cube(a)": "a*a*a"}')
+        if fit_numbers and not steps:
+            raise InputError("fit_numbers=True would fit nothing in steps=0; raise steps")
+        arities(functions)
         self.scaling, self.fit_numbers, self.steps = scaling, bool(fit_numbers), int(steps)
         self.functions, self.notation = dict(functions or {}), notation
 
         table = examples.inputs("X", X)
         names = examples.frame_names(X) if columns is None else columns
         self.columns = examples.column_names(names, table.shape[1])
-        self._inputs = Columns(table, dtype)
+        self._inputs = examples.columns(table, dtype, self.columns, is_scaled=bool(scaling))
         self.y = self._learn_targets(examples.answers("y", y, len(table)))
-        self._scaling_aim = self._aim()
+        self._scaling_aim = self._weight_target()
         self.n_cases = min(len(table), MAX_CASES)
         self._test = None if test is None else self._test_set(test, examples.frame_names(X))
         self.has_test = test is not None
@@ -83,22 +92,29 @@ class Supervised(Problem):
 
     def evaluate(self, phenotypes: Derivations | Programs) -> FloatArray:
         losses = np.empty((len(phenotypes), 1))
-        with np.errstate(all="ignore"):
-            for rows, values in self._values(self.tuned(phenotypes)):
-                losses[rows, 0] = self._losses(values, self.y)
+        self._fill(self.tuned(phenotypes), losses, None)
         return losses
 
     def case_errors(self, phenotypes: Derivations | Programs) -> FloatArray:
         """Each formula's error on each row; past `MAX_CASES`, its mean over each run of rows."""
         errors = np.empty((len(phenotypes), self.n_cases))
-        edges = np.arange(self.n_cases + 1) * len(self.y) // self.n_cases
-        with np.errstate(all="ignore"):
-            for rows, values in self._values(self.tuned(phenotypes)):
-                by_row = self._row_errors(values)
-                if len(self.y) > self.n_cases:
-                    by_row = np.add.reduceat(by_row, edges[:-1], axis=1) / np.diff(edges)
-                errors[rows] = by_row
+        self._fill(self.tuned(phenotypes), None, errors)
         return errors
+
+    def judge(self, phenotypes: Derivations | Programs, cases: bool = False) -> Judgement:
+        """The losses, and the errors by case if they are wanted, from one fit and one evaluation.
+
+        If any constants were fitted, the extra `"constants"` has a row of 32 for each phenotype,
+        filled up with NaN. `program` takes such a row.
+        """
+        written = self.lower(phenotypes)
+        fits = self._has_constants(phenotypes, written)
+        programs = self._with_fitted_constants(written) if fits else written
+        losses = np.empty((len(programs), 1))
+        errors = np.empty((len(programs), self.n_cases)) if cases else None
+        self._fill(programs, losses, errors)
+        extras = {"constants": Constants(programs, self._least_kind).table()} if fits else {}
+        return Judgement(losses, errors, extras)
 
     def test(self, phenotype: Any) -> tuple[float, ...]:
         """The loss on the test set, with the weights and constants that the training set gave."""
@@ -112,19 +128,22 @@ class Supervised(Problem):
             values = program.as_batch().evaluate(inputs, program.outputs)
             return (float(self._losses(values, y)[0]),)
 
-    def program(self, phenotype: Any) -> Program | None:
+    def program(self, phenotype: Any, constants: ArrayLike | None = None) -> Program | None:
         """What is judged for a phenotype or an infix text, with its fitted weights and constants.
 
         Gives None for an invalid phenotype, or one that cannot be scaled as it is not finite.
+        `constants` is the phenotype's row of the extra that `judge` gave, and saves fitting them.
         """
         if isinstance(phenotype, str):
-            outputs = self._listed if phenotype.lstrip().startswith("[") else 1
-            phenotype = self._lowering.infix.read(phenotype, outputs)
+            is_list = split_steps(phenotype)[1].lstrip().startswith("[")
+            phenotype = self._lowering.infix.read(phenotype, self._listed if is_list else 1)
         if phenotype is None:
             return None
+        programs = self._with_constants(phenotype.as_batch(), constants)
         with np.errstate(all="ignore"):
-            programs = self.tuned(phenotype.as_batch())
-        program = self._weighted(programs) if self.scaling else programs[0]
+            program = (
+                self._scaling(self._refit()).weighted(programs) if self.scaling else programs[0]
+            )
         return None if program is None else self._finished(program)
 
     def lower(self, phenotypes: Derivations | Programs) -> Programs:
@@ -133,18 +152,20 @@ class Supervised(Problem):
 
     def tuned(self, phenotypes: Derivations | Programs) -> Programs:
         """The programs of a batch with their constants fitted, but not yet scaled."""
-        programs, least = self.lower(phenotypes), WRITTEN if self.fit_numbers else FREE
-        may_fit = isinstance(phenotypes, Programs) or self._lowering.may_fit(phenotypes.grammar)
-        if not ((may_fit or self.fit_numbers) and self.steps and has_constants(programs, least)):
-            return programs
-        target = self._smooth_target()
-        return fit_constants(programs, self._smooth_values, target, least, self.steps)
+        programs = self.lower(phenotypes)
+        fits = self._has_constants(phenotypes, programs)
+        return self._with_fitted_constants(programs) if fits else programs
 
     def check(self, representation: Representation) -> None:
         if isinstance(representation, Mapper):
             self._lowering.check(representation.grammar)
         elif not isinstance(representation.express(representation.random(1, 0)), Programs):
             raise InputError(f"{type(self).__name__} judges a grammar's phenotypes, or programs")
+        elif self.functions:
+            raise InputError(
+                f"only a grammar can name your functions, and {type(representation).__name__} has "
+                "none; leave out functions=, or use a mapper"
+            )
 
     @property
     def identity(self) -> str:
@@ -155,6 +176,27 @@ class Supervised(Problem):
         settings = f"scaling={self.scaling}, fit_numbers={self.fit_numbers}, steps={self.steps}"
         kind = f"{type(self).__name__}({_label(self.loss)}, {settings}, {self._inputs.dtype}"
         return f"{kind}, data {digest.hexdigest()})"
+
+    def _settings(self) -> dict[str, Any]:
+        """The arguments that would make this problem again."""
+        test = self._test and (self._test[0].values.T, self._answers(self._test[1]))
+        return {
+            "X": self.X,
+            "y": self._answers(self.y),
+            "loss": self.loss,
+            "scaling": self.scaling,
+            "fit_numbers": self.fit_numbers,
+            "steps": self.steps,
+            "functions": self.functions or None,
+            "columns": self.columns,
+            "notation": self.notation,
+            "dtype": self._inputs.dtype.type,
+            "test": test,
+        }
+
+    @property
+    def _least_kind(self) -> ConstantKind:
+        return ConstantKind.WRITTEN if self.fit_numbers else ConstantKind.FREE
 
     @property
     def _listed(self) -> int:
@@ -170,7 +212,7 @@ class Supervised(Problem):
         """Other targets likewise."""
 
     @abstractmethod
-    def _aim(self) -> WeightTarget:
+    def _weight_target(self) -> WeightTarget:
         """What scaling fits."""
 
     @abstractmethod
@@ -186,8 +228,16 @@ class Supervised(Problem):
         """See `_smooth`."""
 
     @abstractmethod
+    def _spreads(self, values: FloatArray) -> FloatArray:
+        """For each formula, a change in its values that would matter to the loss."""
+
+    @abstractmethod
     def _own_loss(self, loss: Callable[[Any, Any], float], values: FloatArray, y: Any) -> float:
         """A user's loss of one formula's values by (output, row)."""
+
+    def _answers(self, y: NDArray[Any]) -> NDArray[Any]:
+        """Targets as the user gave them."""
+        return y
 
     def _finished(self, program: Program) -> Program:
         """The program as a `Model` takes it."""
@@ -218,40 +268,82 @@ class Supervised(Problem):
             ]
         )
 
-    def _smooth_values(self, programs: Programs) -> FloatArray:
-        return np.concatenate([self._smooth(values) for _, values in self._values(programs)])
+    def _fill(
+        self, programs: Programs, losses: FloatArray | None, errors: FloatArray | None
+    ) -> None:
+        """Evaluate once, for whichever of the two is wanted."""
+        with np.errstate(all="ignore"):
+            for rows, values in self._values(programs, self._refit()):
+                if errors is not None:
+                    errors[rows] = self._case_errors(values if losses is None else values.copy())
+                if losses is not None:
+                    losses[rows, 0] = self._losses(values, self.y)
 
-    def _values(self, programs: Programs) -> Iterator[tuple[slice, FloatArray]]:
+    def _case_errors(self, values: FloatArray) -> FloatArray:
+        by_row = self._row_errors(values)
+        if len(self.y) == self.n_cases:
+            return by_row
+        edges = np.arange(self.n_cases + 1) * len(self.y) // self.n_cases
+        return np.asarray(np.add.reduceat(by_row, edges[:-1], axis=1) / np.diff(edges))
+
+    def _values(
+        self, programs: Programs, refit: Refit | None
+    ) -> Iterator[tuple[slice, FloatArray]]:
         """A few formulas at a time, with their values by (formula, output, row)."""
-        if not self.scaling:
-            lists = self._listed > 1 and np.any(programs.code.values["op"] == Op.OUTPUT)
-            yield from programs.chunks(self._inputs, self._listed if lists else 1)
-            return
-        terms = split(programs) if self.scaling == "terms" else whole(programs)
-        for rows, values in terms.chunks(self._inputs):
-            firsts = terms.firsts[rows.start : rows.stop + 1] - terms.firsts[rows.start]
-            yield rows, self._contrast(fit_weights(values, firsts, self._scaling_aim).values)
+        if self.scaling:
+            return self._scaling(refit).values(programs)
+        return programs.chunks(self._inputs, self._outputs(programs))
 
-    def _weighted(self, programs: Programs) -> Program | None:
-        terms = split(programs) if self.scaling == "terms" else whole(programs)
-        fit = fit_weights(terms.programs.evaluate(self._inputs), terms.firsts, self._scaling_aim)
-        weights, intercepts = self._contrast(fit.weights), self._contrast(fit.intercepts)[0]
-        if not (np.isfinite(weights).all() and np.isfinite(intercepts).all()):
+    def _outputs(self, programs: Programs) -> int:
+        lists = self._listed > 1 and np.any(programs.code.values["op"] == Op.OUTPUT)
+        return self._listed if lists else 1
+
+    def _scaling(self, refit: Refit | None) -> Scaling:
+        terms_of = split if self.scaling == "terms" else whole
+        return Scaling(self._inputs, terms_of, self._scaling_aim, self._contrast, refit)
+
+    def _refit(self) -> Refit | None:
+        if self.loss in self._first_fit_suits or not self.steps:
             return None
-        builder = Builder()
-        places = [builder.include(term)[0] for term in terms.programs]
-        sums = zip(weights.T.tolist(), intercepts.tolist(), strict=True)
-        return builder.build(*[_weighted_sum(builder, places, *each) for each in sums])
+        return Refit(lambda values: self._losses(values, self.y), self._spreads, self.steps)
 
+    def _has_constants(self, phenotypes: Derivations | Programs, programs: Programs) -> bool:
+        may_fit = isinstance(phenotypes, Programs) or self._lowering.may_fit(phenotypes.grammar)
+        may_fit = bool(self.steps) and (may_fit or self.fit_numbers)
+        return may_fit and has_constants(programs, self._least_kind)
 
-def _weighted_sum(builder: Builder, terms: list[int], weights: list[float], level: float) -> int:
-    total = None
-    for term, weight in [*zip(terms, weights, strict=True), (None, level)]:
-        if weight:
-            item = builder.constant(weight if total is None else abs(weight))
-            item = item if term is None else builder.apply("*", item, term)
-            total = item if total is None else builder.apply("+-"[weight < 0], total, item)
-    return builder.constant(0) if total is None else total
+    def _with_fitted_constants(self, programs: Programs) -> Programs:
+        def smooth(some: Programs) -> FloatArray:
+            return np.concatenate([self._smooth(values) for _, values in self._values(some, None)])
+
+        fitted = fit_constants(
+            programs, smooth, self._smooth_target(), self._least_kind, self.steps
+        )
+        if (refit := self._refit()) is None:
+            return fitted
+        # Outliers can lead least squares into another valley, so the written values get a try too.
+        both = self._refitted(Constants(fitted.join(programs), self._least_kind), refit)
+        losses = np.empty((len(both), 1))
+        self._fill(both, losses, None)
+        better = np.where(np.isnan(losses), np.inf, losses).reshape(2, -1).argmin(axis=0)
+        return both.take(np.arange(len(programs)) + len(programs) * better)
+
+    @np.errstate(all="ignore")
+    def _refitted(self, constants: Constants, refit: Refit) -> Programs:
+        if self.scaling:
+            return refit_scaled_constants(constants, refit, self._scaling(None))
+        return refit_constants(constants, refit, self._inputs, self._outputs(constants.programs))
+
+    def _with_constants(self, batch: Derivations | Programs, given: ArrayLike | None) -> Programs:
+        """A batch of one with the given constants, or else with fitted ones."""
+        row = examples.numbers("constants", () if given is None else given).ravel()
+        if np.isnan(row).all():
+            return self.tuned(batch)
+        constants = Constants(self.lower(batch), self._least_kind)
+        count = int(constants.counts[0])
+        if np.count_nonzero(~np.isnan(row)) != count or np.isnan(row[:count]).any():
+            raise InputError(f"constants must be this phenotype's own, and it has {count} to fit")
+        return constants.at(row[None, None])
 
 
 def _label(meaning: Any) -> str:

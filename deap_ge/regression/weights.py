@@ -6,7 +6,9 @@ from typing import Any, NamedTuple, Self, TypeVar, cast
 
 import numba
 import numpy as np
+from numpy.typing import ArrayLike
 
+from ..errors import InputError
 from ..kernels import FloatArray, IntArray, helper, kernel
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -57,26 +59,99 @@ class Weighted(NamedTuple):
     values: FloatArray
 
 
-def fit_weights(values: FloatArray, firsts: IntArray, aim: WeightTarget) -> Weighted:
+def fit_weights(values: FloatArray, firsts: IntArray, target: WeightTarget) -> Weighted:
     """Fit formula i, whose terms are `values[firsts[i] : firsts[i + 1]]`. It overwrites them."""
-    formulas, outputs = len(firsts) - 1, len(aim.levels)
+    formulas, outputs = len(firsts) - 1, len(target.levels)
     fit = Weighted(
         np.empty((len(values), outputs)),
         np.empty((formulas, outputs)),
         np.empty((formulas, outputs, values.shape[1]), values.dtype),
     )
     most = int(np.diff(firsts).max(initial=0))
-    noise = (_ROUNDINGS * float(np.finfo(values.dtype).eps)) ** 2
     work = np.empty(most), np.empty((most, most)), np.empty((most, outputs))
-    _fit_weights(values, firsts, aim, noise, *work, fit)
+    _fit_weights(values, firsts, target, _noise(values.dtype), *work, fit)
     return fit
+
+
+class LeastSquares:
+    """The weights of one sum of terms, whatever their units. It can be solved again cheaply.
+
+    Args:
+        terms: Their values, a row for each.
+        y: What their sum, with an intercept, should predict.
+
+    Attributes:
+        means: Each term's mean.
+        covariances: Those of the terms with each other.
+        moments: Those of each with y.
+
+    Example:
+        >>> fit = LeastSquares([[1e9, 2e9, 4e9], [0, 1, 0]], [3, 6, 9])
+        >>> weights, _ = fit.solve()
+        >>> np.allclose([*weights, fit.intercept(weights)], [2e-9, 1, 1], atol=0)
+        True
+    """
+
+    def __init__(self, terms: ArrayLike, y: ArrayLike) -> None:
+        values, y = np.array(terms, np.float64, order="C"), np.asarray(y, np.float64)
+        if values.ndim != 2 or values.shape[1:] != y.shape or not len(y):
+            raise InputError(f"terms of the shape {values.shape} cannot fit a y of {y.shape}")
+        count, self._level = len(values), float(y.mean())
+        lower, moments = np.zeros((count, count)), np.empty((count, 1))
+        self.means = np.empty(count)
+        _measure_one(values, WeightTarget.numbers(y), self.means, lower, moments)
+        self.covariances, self.moments = lower + np.tril(lower, -1).T, moments[:, 0]
+
+    def solve(self, ridges: ArrayLike = 0.0) -> tuple[FloatArray, FloatArray]:
+        """The weights, and the inverse of the covariances that gives them.
+
+        `ridges` shrinks the weights, by adding a share to each term's variance. A term that is
+        constant gets no weight; nor, with no ridge, does one that earlier terms account for.
+        """
+        count, variances = len(self.means), self.covariances.diagonal()
+        shares = np.broadcast_to(np.asarray(ridges, np.float64), count)
+        collinear = 0.0 if shares.all() else _COLLINEAR
+        matrix = self.covariances + np.diag(shares * variances)
+        sides = np.column_stack([self.moments, np.eye(count)])
+        solved = _solve_one(matrix, sides, self.means, _noise(np.float64), collinear)
+        return solved[:, 0], solved[:, 1:]
+
+    def intercept(self, weights: FloatArray) -> float:
+        """The one that goes with these weights."""
+        return self._level - float(weights @ self.means)
+
+
+def _noise(dtype: Any) -> float:
+    return (_ROUNDINGS * float(np.finfo(dtype).eps)) ** 2
+
+
+@kernel
+def _measure_one(
+    terms: FloatArray,
+    target: WeightTarget,
+    means: FloatArray,
+    matrix: FloatArray,
+    moments: FloatArray,
+) -> None:
+    _measure(terms, target, means, matrix, moments)
+
+
+@kernel
+def _solve_one(
+    matrix: FloatArray, sides: FloatArray, means: FloatArray, noise: float, collinear: float
+) -> FloatArray:
+    solved = np.empty_like(sides)
+    _factorise(len(matrix), means[:0], noise, collinear, means, matrix, sides)
+    for side in range(sides.shape[1]):
+        _solve(matrix, sides, side, solved)
+    return solved
 
 
 @kernel
 def _fit_weights(
     values: FloatArray,
     firsts: IntArray,
-    aim: WeightTarget,
+    target: WeightTarget,
     noise: float,
     means: FloatArray,
     matrix: FloatArray,
@@ -86,14 +161,14 @@ def _fit_weights(
     for formula in range(len(firsts) - 1):
         terms = values[firsts[formula] : firsts[formula + 1]]
         weights = fit.weights[firsts[formula] : firsts[formula + 1]]
-        is_finite = _measure(terms, aim, means, matrix, moments)
-        _factorise(len(terms), aim.priors, noise, means, matrix, moments)
-        for output in range(len(aim.levels)):
+        is_finite = _measure(terms, target, means, matrix, moments)
+        _factorise(len(terms), target.priors, noise, _COLLINEAR, means, matrix, moments)
+        for output in range(len(target.levels)):
             _solve(matrix, moments, output, weights)
-            level = aim.levels[output] if is_finite else np.nan
+            level = target.levels[output] if is_finite else np.nan
             shift = 0.0
             for i in range(len(terms)):
-                level -= 0.5 * weights[i, output] * moments[i, output] * (len(aim.priors) > 0)
+                level -= 0.5 * weights[i, output] * moments[i, output] * (len(target.priors) > 0)
                 shift += weights[i, output] * means[i]
             fit.intercepts[formula, output] = level - shift
             result = fit.values[formula, output]
@@ -105,7 +180,11 @@ def _fit_weights(
 
 @helper
 def _measure(
-    terms: FloatArray, aim: WeightTarget, means: FloatArray, matrix: FloatArray, moments: FloatArray
+    terms: FloatArray,
+    target: WeightTarget,
+    means: FloatArray,
+    matrix: FloatArray,
+    moments: FloatArray,
 ) -> bool:
     """Centre the terms; fill in their means, covariances and moments. Says if all are finite."""
     rows, is_finite = terms.shape[1], True
@@ -116,8 +195,8 @@ def _measure(
             term[row] -= mean
         for j in range(i + 1):
             matrix[i, j] = _dot(term, terms[j]) / rows
-        for output in range(len(aim.levels)):
-            moments[i, output] = _dot(term, aim.probes[output])
+        for output in range(len(target.levels)):
+            moments[i, output] = _dot(term, target.probes[output])
         is_finite &= math.isfinite(matrix[i, i])
     return is_finite
 
@@ -127,6 +206,7 @@ def _factorise(
     count: int,
     priors: FloatArray,
     noise: float,
+    collinear: float,
     means: FloatArray,
     matrix: FloatArray,
     moments: FloatArray,
@@ -145,7 +225,7 @@ def _factorise(
                 rest -= matrix[i, k] * matrix[j, k]
             if j < i:
                 matrix[i, j] = rest * matrix[j, j]
-            elif rest > _COLLINEAR * variance and variance > noise * means[i] * means[i]:
+            elif rest > collinear * variance and variance > noise * means[i] * means[i]:
                 matrix[i, i] = 1 / math.sqrt(rest)
             else:
                 matrix[i, i] = 0

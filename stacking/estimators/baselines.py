@@ -1,18 +1,24 @@
 """What an evolved formula has to beat."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from typing import Any
 
 import numpy as np
-from sklearn.linear_model import LinearRegression
+from scipy.optimize import nnls
 
 from deap_ge.estimators import Model
 from deap_ge.kernels import FloatArray
 from deap_ge.programs import Builder, Program, Programs
+from deap_ge.regression import LeastSquares, weighted_sum
 
 from ..fitness import Correlation
-from .base import BaseStacker, Finish
+from ..fitness.pearson import NOISE, unit_target
+from .base import WIDE_SLACK, BaseStacker, Finish
+
+# So slight that it only shares a weight among measures that the rows cannot tell apart.
+_RIDGE = 1e-12
 
 
 @dataclass(eq=False, repr=False)
@@ -26,10 +32,12 @@ class RegressionStacker(BaseStacker):
     positive: bool = False
 
     def _search(self, problem: Correlation, finish: Finish) -> Model:
-        regression = LinearRegression(positive=self.positive)
-        regression.fit(problem.columns.values.T, problem.ratings)
-        model = finish(_weighted_sum(regression.coef_))
-        return replace(model, slope=1.0, intercept=float(regression.intercept_))
+        scores, ratings = problem.columns.values, problem.ratings
+        used = _with_positive_weights(scores, ratings) if self.positive else range(len(scores))
+        fit = LeastSquares(scores[list(used)], ratings)
+        weights, _ = fit.solve(_RIDGE)
+        model = finish(weighted_sum([_sum_of([column]) for column in used], weights))
+        return replace(model, slope=1.0, intercept=fit.intercept(weights))
 
 
 @dataclass(eq=False, repr=False)
@@ -44,7 +52,7 @@ class BestMeasure(BaseStacker):
     metric: str = "pearson"
 
     def _search(self, problem: Correlation, finish: Finish) -> Model:
-        measures = [_sum_of(range(column, column + 1)) for column in range(problem.columns.width)]
+        measures = [_sum_of([column]) for column in range(problem.columns.width)]
         best = int(np.nan_to_num(problem.evaluate(Programs.of(measures)), nan=-1).argmax())
         model = finish(measures[best])
         self.measure_ = model.columns[best]
@@ -61,6 +69,10 @@ class MeanMeasure(BaseStacker):
 
     metric: str = "pearson"
 
+    @property
+    def _slack(self) -> float:
+        return WIDE_SLACK
+
     def _search(self, problem: Correlation, finish: Finish) -> Model:
         return finish(_sum_of(range(problem.columns.width)))
 
@@ -70,16 +82,14 @@ class MeanMeasure(BaseStacker):
         return tags
 
 
-def _sum_of(columns: range) -> Program:
+def _sum_of(columns: Iterable[int]) -> Program:
     builder = Builder()
     return builder.build(reduce(partial(builder.apply, "add"), map(builder.input, columns)))
 
 
-def _weighted_sum(weights: FloatArray) -> Program:
-    builder, total = Builder(), None
-    for column in np.flatnonzero(weights).tolist():
-        weight = weights[column] if total is None else abs(weights[column])
-        term = builder.apply("mul", builder.constant(weight), builder.input(column))
-        sign = "add" if weights[column] > 0 else "sub"
-        total = term if total is None else builder.apply(sign, total, term)
-    return builder.build(builder.constant(0) if total is None else total)
+def _with_positive_weights(scores: FloatArray, ratings: FloatArray) -> Sequence[int]:
+    """The measures that non-negative least squares keeps."""
+    varying = np.flatnonzero(np.ptp(scores, axis=1) > NOISE * np.abs(scores).max(axis=1))
+    standard = np.column_stack([unit_target(scores[column]) for column in varying])
+    weights, _ = nnls(standard, unit_target(ratings))
+    return [int(column) for column in varying[weights > _RIDGE**0.5]]

@@ -8,7 +8,6 @@ from numbers import Real
 from typing import Any
 
 import pandas as pd
-from joblib import effective_n_jobs
 from sklearn.utils.validation import check_is_fitted
 
 from deap_ge import evolve, register
@@ -19,7 +18,7 @@ from deap_ge.estimators import Model
 from ..fitness import Correlation
 from ..representations import PAPER_OPERATORS, PAPER_RUN
 from . import defaults
-from .base import BaseStacker, Finish
+from .base import SLACK, WIDE_SLACK, BaseStacker, Finish
 from .front import Front
 
 _PERFECT = 1 - 1e-12
@@ -54,7 +53,8 @@ class EvolvedStacker(BaseStacker):
         progress: Whether to show a progress bar; None shows it on a terminal.
         n_generations_: How many steps followed the first population.
         representation_: The representation that ran.
-        individual_: The DEAP individual whose phenotype is the model's program.
+        individual_: The DEAP individual whose phenotype is the model's program. Where measures
+            were rescaled for the search, it reads the rescaled ones.
     """
 
     metric: str = "pearson"
@@ -102,13 +102,15 @@ class EvolvedStacker(BaseStacker):
     def _representation(self, inputs: int, **shape: Any) -> Representation:
         """The representation. `shape` holds the operators, and the default's other keywords."""
 
+    @property
+    def _slack(self) -> float:
+        return WIDE_SLACK if self.preset else SLACK
+
     def _sizes(self, usual: int) -> dict[str, Any]:
         """How `evolve` is told the size of a generation, given the preset's."""
         return {"population": given(self.population, usual)}
 
     def _search(self, problem: Correlation, finish: Finish) -> Model:
-        if self.n_jobs == 0:
-            raise InputError("n_jobs must be a number of threads, or -1 for all cores, not 0")
         toolbox, parsimony = self._toolbox(problem)
         lengths = PAPER_RUN if self.preset else self._default
         front = Front(problem)
@@ -121,7 +123,7 @@ class EvolvedStacker(BaseStacker):
             patience=self.patience,
             seed=self._seed(),
             callback=front,
-            threads=effective_n_jobs(self.n_jobs),
+            threads=self._threads(),
             progress=self.progress,
         )
         champions = front.champions(parsimony)
@@ -133,10 +135,10 @@ class EvolvedStacker(BaseStacker):
         self.individual_ = toolbox.setup.individuals(champions[-1].genotype)[0]
         self.individual_.fitness.values = (champions[-1].correlation,)
         self._records = list(result.logbook)
-        self._stages = [(find.generation, finish(find.program)) for find in champions]
+        self._stages = [(each.generation, finish(each.program)) for each in champions]
         self._front = [
-            (find.size, find.correlation, find.generation, finish(find.program))
-            for find in front.members
+            (each.size, each.correlation, each.generation, finish(each.program))
+            for each in front.members
         ]
         return self._stages[-1][1]
 

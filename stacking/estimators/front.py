@@ -7,13 +7,14 @@ import numpy as np
 from deap_ge import Generation
 from deap_ge.kernels import FloatArray, IntArray
 from deap_ge.programs import Program
+from deap_ge.regression import front_rows
 
 from ..fitness import Correlation
 
 _LEAST_GAIN = 1e-9  # below this, a longer formula is the same one with other rounding
 
 
-class Find(NamedTuple):
+class Candidate(NamedTuple):
     """A formula that, when it was found, beat all of its size or smaller."""
 
     generation: int
@@ -27,14 +28,14 @@ class Front:
     """A callback for `evolve` that sees every child, whether or not it survives.
 
     Attributes:
-        finds: Every formula that was ever on the front, in the order found.
+        history: Every formula that was ever on the front, in the order found.
         members: Those that are on it now, from the smallest up.
     """
 
     def __init__(self, problem: Correlation) -> None:
         self._problem = problem
-        self.finds: list[Find] = []
-        self.members: list[Find] = []
+        self.history: list[Candidate] = []
+        self.members: list[Candidate] = []
         self._sizes = np.empty(0, np.int64)
         self._bars = np.array([-np.inf])  # what to beat, by the number of members no larger
 
@@ -51,23 +52,23 @@ class Front:
             row, genotype = rows[place], children.genotypes.take(rows[place : place + 1])
             size, fit = int(sizes[row]), float(fits[row])
             if (program := programs[int(place)]) is not None:
-                new.append(Find(generation.number, size, fit, program, genotype))
+                new.append(Candidate(generation.number, size, fit, program, genotype))
         self._admit(new)
 
-    def champions(self, parsimony: float) -> list[Find]:
-        """Each find that was in its turn the best by correlation less `parsimony` × size."""
+    def champions(self, parsimony: float) -> list[Candidate]:
+        """Each candidate that was in its turn the best by correlation less `parsimony` × size."""
         champions, best = [], -np.inf
-        for find in self.finds:
-            if (merit := find.correlation - parsimony * find.size) > best:
-                champions.append(find)
+        for candidate in self.history:
+            if (merit := candidate.correlation - parsimony * candidate.size) > best:
+                champions.append(candidate)
                 best = merit
         return champions
 
-    def _admit(self, new: list[Find]) -> None:
-        self.finds += new
+    def _admit(self, new: list[Candidate]) -> None:
+        self.history += new
         pool = self.members + new
-        sizes = np.array([find.size for find in pool], np.int64)
-        fits = np.array([find.correlation for find in pool])
+        sizes = np.array([candidate.size for candidate in pool], np.int64)
+        fits = np.array([candidate.correlation for candidate in pool])
         kept = _unbeaten(sizes, fits)
         self.members = [pool[place] for place in kept]
         self._sizes, self._bars = sizes[kept], np.append(-np.inf, fits[kept] + _LEAST_GAIN)
@@ -75,6 +76,5 @@ class Front:
 
 def _unbeaten(sizes: IntArray, fits: FloatArray) -> IntArray:
     """The places of those that fit better than any smaller one, from the smallest up."""
-    order = np.lexsort((-fits, sizes))
-    best_before = np.maximum.accumulate(np.append(-np.inf, fits[order]))[:-1]
-    return order[fits[order] > best_before + _LEAST_GAIN]
+    rows = front_rows(np.column_stack([sizes, -fits]))
+    return np.asarray(rows[fits[rows] > np.append(-np.inf, fits[rows[:-1]]) + _LEAST_GAIN])

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import rankdata
 
-from deap_ge.errors import require_at_least
+from deap_ge.errors import InputError, require_at_least
 from deap_ge.estimators import Model
 from deap_ge.programs import Programs
 from deap_ge.progress import progress_bar
@@ -101,10 +101,13 @@ class Stacker(BaseStacker):
         require_at_least("generations", self.generations, 0)
         require_at_least("runs", self.runs, 0)
         operators_named(self.operators)
+        for name in () if self.runs else ("operators", "population", "generations"):
+            if not np.array_equal(getattr(self, name), getattr(Stacker, name)):
+                raise InputError(f"with runs=0 nothing evolves, so leave out {name} or raise runs")
 
 
 def _finished(best: WeightedSum, problem: Correlation, finish: Finish) -> Model:
     if len(best.terms) == 1:
         return finish(best.terms[0].program)
-    slope, _ = problem.line(best.program())
-    return replace(finish(best.program(slope)), slope=1.0)  # the weights hold the slope
+    model = finish(best.program())
+    return replace(model, program=best.program(model.slope), slope=1.0)  # the weights hold it

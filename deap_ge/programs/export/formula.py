@@ -1,15 +1,20 @@
 """A program as a line of text for people to read."""
 
+import math
 from collections.abc import Sequence
 
 from ...errors import InputError
 from ..instructions import Function
+from ..reading.names import column_text
 from ..table import Operator
 from .printer import Printable, Printer, Text, call, signed
 
 
 def formula(program: Printable, names: Sequence[str] | None, digits: int | None) -> str:
-    """Python's notation, with a step such as `t1 = x0 + 1.0;` for each result used twice."""
+    """Python's notation, with a step such as `t1 = x0 + 1.0;` for each result used twice.
+
+    `InfixReader.read` reads it back.
+    """
     if names is None:
         names = [f"x{column}" for column in range(max(program.inputs, default=0) + 1)]
     elif (last := max(program.inputs, default=-1)) >= len(names):
@@ -21,16 +26,18 @@ def formula(program: Printable, names: Sequence[str] | None, digits: int | None)
 
 class _FormulaPrinter(Printer):
     def __init__(self, names: Sequence[str], digits: int | None) -> None:
-        super().__init__([name if name.isidentifier() else f"x[{name!r}]" for name in names])
+        super().__init__([column_text(name) for name in names])
         self._digits = digits
 
     def number(self, value: float) -> Text:
+        if not math.isfinite(value):
+            return signed(f"{'-' * (value < 0)}np.{abs(value)}")
         return signed(repr(value) if self._digits is None else f"{value:.{self._digits}g}")
 
     def operation(self, operator: Operator, operands: list[Text]) -> Text:
         if operator.symbol:
             return self.infix(operator.symbol, operands)
-        return call(operator.name, operands)
+        return call(operator.infix_name, operands)
 
     def function(self, function: Function, operands: list[Text]) -> Text:
         return call(function.name, operands)

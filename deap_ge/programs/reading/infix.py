@@ -11,15 +11,12 @@ import numpy as np
 
 from ...errors import require_at_least
 from ...kernels import BoolArray, IntArray, Ragged, grown, helper, kernel
-from ..instructions import ARITY, INSTRUCTION, Code, emit, longest
+from ..instructions import ARITY, INSTRUCTION, Code, ConstantKind, emit, longest
 from ..table import Op
 from .lexer import END, MALFORMED, Tokens
 
 MAX_NESTING = 10_000
 _MAX_OUTPUTS = 1_000_000
-
-# A CONSTANT's `a` says where it came from: a recipe, a number in the text, `c`, or `c[a − 3]`.
-FIXED, WRITTEN, FREE, SHARED = range(4)
 
 
 class Role(IntEnum):
@@ -289,7 +286,8 @@ def _is_truth(instruction: Any, is_truth: BoolArray, binary_columns: BoolArray) 
     if op == Op.INPUT:
         return bool(binary_columns[a])
     if op == Op.CONSTANT:
-        return bool(a <= WRITTEN and (instruction["value"] == 0 or instruction["value"] == 1))
+        value = instruction["value"]
+        return bool(a < ConstantKind.FREE and (value == 0 or value == 1))
     if op == Op.SELECT:
         return bool(is_truth[b] and is_truth[c])
     if op == Op.MUL or op == Op.MIN or op == Op.MAX:

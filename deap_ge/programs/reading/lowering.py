@@ -8,10 +8,9 @@ import numpy as np
 
 from ...errors import InputError, require_choice
 from ...grammar import Derivations, Grammar
-from ..instructions import Code
+from ..instructions import Code, ConstantKind
 from ..program import Programs
 from ..table import OPERATORS, Op
-from .infix import FREE, WRITTEN
 from .names import as_function, column_spellings
 from .prefix import lower_prefix, prefix_table
 from .reader import Functions, InfixReader
@@ -68,6 +67,10 @@ class Lowering:
         """False if no phenotype of a grammar has a constant `c` to fit, so none need be sought."""
         return self._reading(grammar).may_fit
 
+    def samples(self, grammar: Grammar) -> Programs:
+        """Short programs that between them use every option of a grammar."""
+        return self.lower(witnesses(grammar))
+
     def check(self, grammar: Grammar) -> None:
         """Refuse a grammar that uses an unknown name, or in which nothing reads as a formula."""
         reading, samples = self._reading(grammar), witnesses(grammar)
@@ -100,7 +103,8 @@ class Lowering:
 
     def _best_reading(self, grammar: Grammar) -> _Reading:
         table = self._prefix_table(grammar)
-        prefix = _Reading(table, may_fit=FREE in table["a"][table["op"] == Op.CONSTANT])
+        kinds = table["a"][table["op"] == Op.CONSTANT]
+        prefix = _Reading(table, may_fit=ConstantKind.FREE in kinds)
         if self._notation == "prefix":
             return prefix
         samples = witnesses(grammar)
@@ -113,8 +117,8 @@ class Lowering:
 
     def _prefix_table(self, grammar: Grammar) -> Code:
         table = prefix_table(grammar.terminals, ())
-        table["a"][table["op"] == Op.CONSTANT] = WRITTEN
-        own: dict[str, tuple[int, int, int, int, float]] = {"c": (Op.CONSTANT, FREE, 0, 0, 1.0)}
+        own: dict[str, tuple[int, int, int, int, float]] = {}
+        own["c"] = Op.CONSTANT, ConstantKind.FREE, 0, 0, 1.0
         own |= {call.name: (call.code, 0, 0, 0, i) for i, call in enumerate(self._calls)}
         own |= {name: (Op.INPUT, i, 0, 0, 0) for name, i in column_spellings(self._columns).items()}
         for i, token in enumerate(grammar.terminals):

@@ -4,7 +4,7 @@ import inspect
 import keyword
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,7 @@ _SYNONYMS = {
     Op.SIN: "np.sin psin", Op.COS: "np.cos pcos", Op.SELECT: "np.where if_",
     Op.LT: "np.less", Op.LE: "np.less_equal less_than_or_equal", Op.EQ: "np.equal",
     Op.GT: "np.greater", Op.GE: "np.greater_equal greater_than_or_equal", Op.NE: "np.not_equal",
-    Op.AND: "np.logical_and and_", Op.OR: "np.logical_or or_", Op.NOT: "np.logical_not not_",
+    Op.AND: "np.logical_and", Op.OR: "np.logical_or", Op.NOT: "np.logical_not",
     Op.XOR: "np.logical_xor",
 }
 # fmt: on
@@ -38,15 +38,16 @@ DEFINITIONS = {
     "nor_(a, b)": "not or_(a, b)",
 }
 NUMBERS = {"True": 1.0, "False": 0.0, "pi": math.pi, "np.pi": math.pi, "np.e": math.e}
+NUMBERS |= {"np.inf": math.inf, "np.nan": math.nan}
 
 
 def operator_spellings() -> dict[str, Op]:
     """The operators that a formula can call, by each of their names."""
     names = {}
     for code, operator in OPERATORS.items():
-        own = [] if keyword.iskeyword(operator.name) or code == Op.PLOG else [operator.name]
         is_numpys = getattr(np, operator.name, None) is operator.numpy
-        for name in own + [f"np.{operator.name}"] * is_numpys + _SYNONYMS.get(code, "").split():
+        own = [operator.infix_name] + [f"np.{operator.name}"] * is_numpys
+        for name in own + _SYNONYMS.get(code, "").split():
             names[name] = names[name.removeprefix("np.")] = code
     return names
 
@@ -71,6 +72,11 @@ def is_name(text: str) -> bool:
     return text.isidentifier() and not keyword.iskeyword(text)
 
 
+def column_text(name: str) -> str:
+    """How a formula writes the column with this name."""
+    return name if is_name(name) else f"x[{name!r}]"
+
+
 def as_function(name: str, function: Callable[..., Any]) -> Function:
     """A user's function, which takes as many operands as it has parameters without a default."""
     if not all(map(is_name, name.split("."))) or not callable(function):
@@ -83,6 +89,20 @@ def as_function(name: str, function: Callable[..., Any]) -> Function:
         raise InputError(f"cannot tell how many arguments {name} takes; use a lambda") from None
     needed = [p for p in parameters if p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD]
     return Function(name, len(needed), function)
+
+
+def arities(functions: Any) -> dict[str, int]:
+    """How many arguments each of a user's `functions=` takes, by its name."""
+    if not isinstance(functions, Mapping | None):
+        raise InputError('functions must be a dict, such as {"cube(a)": "a*a*a"}')
+    found = {}
+    for key, meaning in (functions or {}).items():
+        if isinstance(meaning, str):
+            name, parameters = signature(key)
+            found[name] = len(parameters)
+        else:
+            found[key] = as_function(key, meaning).arity
+    return found
 
 
 def signature(text: str) -> tuple[str, list[str]]:

@@ -7,20 +7,22 @@ from typing import Any, NamedTuple, TypeAlias
 
 from ...errors import InputError
 from ...kernels import Ragged
-from ..instructions import ARITY, Function
+from ..builder import Builder
+from ..instructions import ARITY, ConstantKind, Function
 from ..program import Program, Programs
 from ..table import Op
-from .infix import FIXED, FREE, MAX_NESTING, SHARED, Fault, Kind, Role, lower_tokens
+from .infix import MAX_NESTING, Fault, Kind, Lexicon, Role, lower_tokens
 from .lexer import spelling, tokenise
 from .names import (
     DEFINITIONS,
     NUMBERS,
     as_function,
     column_spellings,
-    is_name,
+    column_text,
     operator_spellings,
     signature,
 )
+from .steps import split_steps
 from .words import SIGNS, Word, Words, call, lay_out, leaf, texts_of
 
 Functions: TypeAlias = Mapping[str, Callable[..., Any] | str]
@@ -71,21 +73,31 @@ class InfixReader:
         }
         for name, meaning in [*DEFINITIONS.items(), *(functions or {}).items()]:
             self._add(name, meaning)
-        leaves = _numbers() | {"c": leaf(Op.CONSTANT, FREE, 1.0)}
-        for i in range(max(_SHARED_CONSTANTS, len(self.columns))):
-            leaves[f"c[{i}]"] = leaf(Op.CONSTANT, SHARED + i, 1.0)
-        leaves |= {name: leaf(Op.INPUT, i) for name, i in column_spellings(self.columns).items()}
         binary = [False] * len(self.columns) if binary_columns is None else binary_columns
         if len(binary) != len(self.columns):
             raise InputError("binary_columns needs one truth value for each column")
-        self._lexicon = lay_out(self._words(leaves), binary)
+        self._lexicon = lay_out(self._words(self._leaves()), binary)
 
     def read(self, text: str, outputs: int = 1) -> Program:
-        """The program of one formula, or of a list of `outputs` formulas such as `[a, b]`."""
-        program = self.lower(texts_of([text]), outputs)[0]
-        if program is None:
-            raise InputError(self.complaints([text], outputs)[0].message)
-        return program
+        """The program of one formula, or of a list of `outputs` formulas such as `[a, b]`.
+
+        Named steps may come first, as they do in a printed program: `t1 = x0 + 1; t1 * t1`.
+        """
+        steps, result = split_steps(text)
+        if not steps:
+            return self._read([text], self._lexicon, outputs)[0]
+        # A step is read as one more column, and its formula is then put in that column's place.
+        width, lexicon = len(self.columns), self._lexicon_with(list(steps))
+        parts = self._read(list(steps.values()), lexicon, 1)
+        parts += self._read([result], lexicon, outputs)
+        builder = Builder()
+        places: dict[int, int] = {}
+        for column, part in enumerate(parts, width):
+            if (last := max(part.inputs, default=-1)) >= column:
+                raise InputError(f"the step {list(steps)[last - width]} is used before it is given")
+            results = builder.include(part, {i: places[i] for i in part.inputs if i >= width})
+            places[column] = results[0]
+        return builder.build(*results)
 
     def lower(self, texts: Ragged, outputs: int = 1) -> Programs:
         """A program for each row of int32 code points; invalid where the row is no formula."""
@@ -93,14 +105,42 @@ class InfixReader:
 
     def complaints(self, texts: Sequence[str], outputs: int = 1) -> list[Complaint]:
         """A complaint for each of these texts that is not a formula."""
+        return self._attempt(texts, self._lexicon, outputs)[1]
+
+    def _read(self, texts: Sequence[str], lexicon: Lexicon, outputs: int) -> list[Program]:
+        code, complaints = self._attempt(texts, lexicon, outputs)
+        if complaints:
+            raise InputError(complaints[0].message)
+        return [Program(code[row].copy(), self._functions) for row in range(len(code))]
+
+    def _attempt(
+        self, texts: Sequence[str], lexicon: Lexicon, outputs: int
+    ) -> tuple[Ragged, list[Complaint]]:
         characters = texts_of(texts)
         tokens = tokenise(characters)
-        faults = lower_tokens(tokens, self._lexicon, outputs)[1].tolist()
-        return [
+        code, faults = lower_tokens(tokens, lexicon, outputs)
+        return code, [
             self._complaint(Fault(fault), spelling(characters, tokens.values[at]), text)
-            for text, (fault, at) in zip(texts, faults, strict=True)
+            for text, (fault, at) in zip(texts, faults.tolist(), strict=True)
             if fault
         ]
+
+    def _leaves(self) -> dict[str, Word]:
+        leaves = _numbers() | {"c": leaf(Op.CONSTANT, ConstantKind.FREE, 1.0)}
+        for i in range(max(_SHARED_CONSTANTS, len(self.columns))):
+            leaves[f"c[{i}]"] = leaf(Op.CONSTANT, ConstantKind.SHARED + i, 1.0)
+        columns = column_spellings(self.columns)
+        return leaves | {name: leaf(Op.INPUT, i) for name, i in columns.items()}
+
+    def _lexicon_with(self, steps: list[str]) -> Lexicon:
+        """The lexicon in which these names are columns that follow the real ones."""
+        leaves = self._leaves()
+        for column, name in enumerate(steps, len(self.columns)):
+            if name in leaves:
+                raise InputError(f"a step cannot be called {name}, which is a column or a number")
+            leaves[name] = leaf(Op.INPUT, column)
+        binary = [*self._lexicon.binary_columns.tolist(), *[False] * len(steps)]
+        return lay_out(self._words(leaves), binary)
 
     def _words(self, leaves: Mapping[str, Word]) -> Words:
         return SIGNS | self._calls | {(name, Role.OPERAND): word for name, word in leaves.items()}
@@ -129,7 +169,7 @@ class InfixReader:
         for op, a, b, c, value in code.values.tolist():
             places.append(~a if op == Op.INPUT else len(recipe))
             if op == Op.CONSTANT:
-                recipe.append((op, FIXED, 0, 0, value))
+                recipe.append((op, ConstantKind.FIXED, 0, 0, value))
             elif op != Op.INPUT:
                 a, b, c = (places[p if i < ARITY[op] else a] for i, p in enumerate((a, b, c)))
                 recipe.append((op, a, b, c, value))
@@ -155,7 +195,7 @@ class InfixReader:
         return Complaint(f"cannot read {where} at {repr(token) if token else 'its end'}", False)
 
     def _known(self, token: str) -> str:
-        columns = [name if is_name(name) else f"x[{name!r}]" for name in self.columns]
+        columns = [column_text(name) for name in self.columns]
         calls = sorted(name for name, _ in self._calls)
         nearest = difflib.get_close_matches(token, [*columns, *calls], n=1)
         hint = f" (did you mean {nearest[0]}{'(…)' * (nearest[0] in calls)}?)" if nearest else ""
@@ -168,4 +208,4 @@ class InfixReader:
 
 
 def _numbers() -> dict[str, Word]:
-    return {name: leaf(Op.CONSTANT, FIXED, value) for name, value in NUMBERS.items()}
+    return {name: leaf(Op.CONSTANT, ConstantKind.FIXED, value) for name, value in NUMBERS.items()}

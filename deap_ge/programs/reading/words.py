@@ -7,9 +7,9 @@ import numpy as np
 
 from ...grammar.spelling import code_points
 from ...kernels import Ragged
-from ..instructions import ARITY, INSTRUCTION
+from ..instructions import ARITY, INSTRUCTION, ConstantKind
 from ..table import Op
-from .infix import WORD, WRITTEN, Kind, Lexicon, Role
+from .infix import WORD, Kind, Lexicon, Role
 from .lexer import END, NUMBER, tokenise
 
 Recipe: TypeAlias = Sequence[tuple[int, int, int, int, float]]
@@ -93,7 +93,7 @@ SIGNS: Words = {
 
 _LINK = -1
 _UNSPELLED = {
-    NUMBER: Word(Kind.NUMBER, recipe=[(Op.CONSTANT, WRITTEN, 0, 0, 0.0)]),
+    NUMBER: Word(Kind.NUMBER, recipe=[(Op.CONSTANT, ConstantKind.WRITTEN, 0, 0, 0.0)]),
     END + Role.FOLLOWER: Word(Kind.END, reach=_ELSE),
     _LINK: _binary(_CHAIN, logical=Op.AND),
 }

@@ -5,7 +5,8 @@ from scipy.linalg import orth
 
 from deap_ge.contracts import Problem
 from deap_ge.kernels import FloatArray
-from deap_ge.programs import Columns, Programs
+from deap_ge.programs import Columns, ConstantKind, Programs
+from deap_ge.regression import fit_constants
 
 from ...fitness.memo import Memo
 from .weights import error_cost
@@ -27,6 +28,8 @@ class TermCost(Problem):
         item_price: What each item of a term's size costs.
     """
 
+    compiled = True
+
     def __init__(
         self, columns: Columns, target: FloatArray, known: FloatArray, item_price: float
     ) -> None:
@@ -38,6 +41,16 @@ class TermCost(Problem):
 
     def evaluate(self, phenotypes: Programs) -> FloatArray:
         return self._memo.results(phenotypes, self._costs)[:, None]
+
+    def tuned(self, programs: Programs) -> Programs:
+        """The terms with the constants that least squares gives them, beside the known terms."""
+        return fit_constants(programs, self._explained, self._errors, ConstantKind.WRITTEN)
+
+    def _explained(self, programs: Programs) -> FloatArray:
+        """What each term, with its best weight, explains of the known terms' errors."""
+        outputs = programs.evaluate(self._columns)
+        outputs -= (outputs @ self._basis) @ self._basis.T
+        return np.asarray(outputs * (outputs @ self._errors / _squares(outputs))[:, None])
 
     def _costs(self, programs: Programs) -> FloatArray:
         errors = np.empty(len(programs))

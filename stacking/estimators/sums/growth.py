@@ -12,11 +12,13 @@ from deap_ge.contracts import Toolbox
 from deap_ge.kernels import FloatArray, IntArray, derive_seed
 from deap_ge.operators import MuPlusLambda, Tournament, Vary
 from deap_ge.programs import Columns
+from deap_ge.regression import Rescaling, front_rows
 
 from ...fitness import Correlation
 from ...representations import TreeGP
+from ..base import SLACK
 from .gain import TermCost
-from .steps import Extend, NudgeConstants, SeededPopulation, simple_trees
+from .steps import Extend, SeededPopulation, simple_trees
 from .terms import JOINING_ITEMS, Term
 from .trimming import trimmed
 from .weights import WeightedSum
@@ -25,6 +27,7 @@ _LARGEST_TERM = 15
 _SEEDED_MEASURES = 8
 _MAX_ROWS = 6_000
 _PATIENCE = 15
+_TUNED = 50  # the best of a run, whose constants are fitted
 _LEAST_SAVING = 1.0  # below this, a new term is an old one with its constants a little moved
 
 
@@ -69,18 +72,24 @@ class Growth:
     def _evolve(self, kept: list[Term], run: int) -> Iterator[Term]:
         """The best term to put beside those that are kept, and the best of each smaller size."""
         known = np.array([term.values[self._rows] for term in kept])
+        cost = TermCost(self._sample, self.target[self._rows], known, self._item_price)
         result = evolve(
-            self._toolbox(TermCost(self._sample, self.target[self._rows], known, self._item_price)),
+            self._toolbox(cost),
             self.population,
             generations=self.generations,
             patience=_PATIENCE,
             seed=derive_seed(self.seed, run),
             progress=False,
         )
-        front = self._trees.express(self._trees.pack(result.front))
-        steady = np.flatnonzero(self.problem.steady(front)).tolist()
+        finalists = self._trees.express(self._trees.pack(result.front + result.population[:_TUNED]))
+        finalists = finalists.join(cost.tuned(finalists))
+        front = finalists.take(
+            front_rows(np.column_stack([cost.evaluate(finalists), finalists.sizes]))
+        )
+        steady = np.flatnonzero(self._rescaled.steady(front)).tolist()
         for program in filter(None, (front[row] for row in steady)):
-            if term := Term.of(program, self.problem.columns, self._item_price * program.size):
+            price = self._item_price * program.size
+            if term := Term.of(self._rescaling.restore(program), self.problem.columns, price):
                 yield term
 
     def _toolbox(self, cost: TermCost) -> Toolbox:
@@ -88,9 +97,8 @@ class Growth:
         best = [term.program.inputs[0] for term in self.measures[:_SEEDED_MEASURES]]
         seeds = simple_trees(self._sample.values, best, self._trees.operators)
         toolbox.register("population", SeededPopulation(toolbox, seeds))
-        toolbox.register("nudge", NudgeConstants(self._trees))
         toolbox.register("extend", Extend(self._trees, best))
-        others = {"hoist": 0.05, "nudge": 0.15, "extend": 0.15}
+        others = {"hoist": 0.05, "extend": 0.15}
         toolbox.register("vary", Vary(toolbox, 0.45, 0.2, others, "child"))
         toolbox.register("select", Tournament(toolbox, tournsize=5))
         toolbox.register("survive", MuPlusLambda(toolbox, unique="fitness"))
@@ -121,4 +129,14 @@ class Growth:
 
     @cached_property
     def _sample(self) -> Columns:
-        return Columns(self.problem.columns.values.T[self._rows])
+        return Columns(self._rescaled.columns.values.T[self._rows])
+
+    @cached_property
+    def _rescaling(self) -> Rescaling:
+        return Rescaling.of(self.problem.columns.values.T, SLACK)
+
+    @cached_property
+    def _rescaled(self) -> Correlation:
+        """The problem in the units that trees see. Weights absorb those of a lone measure."""
+        scores = self._rescaling.apply(self.problem.columns.values.T)
+        return Correlation(scores, self.problem.ratings, self.problem.metric, cache=False)

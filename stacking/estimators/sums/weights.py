@@ -12,7 +12,8 @@ from functools import cached_property
 import numpy as np
 
 from deap_ge.kernels import FloatArray
-from deap_ge.programs import Builder, Program
+from deap_ge.programs import Program
+from deap_ge.regression import LeastSquares, weighted_sum
 
 from .terms import JOINING_ITEMS, Term
 
@@ -37,20 +38,22 @@ class WeightedSum:
     def __init__(self, terms: Sequence[Term], target: FloatArray) -> None:
         self.terms, self.target = list(terms), target
         self.values = np.array([term.values for term in terms])
-        rows, gram, correlations = len(target), self.values @ self.values.T, self.values @ target
+        rows, fit = len(target), LeastSquares(self.values, target)
+        gram, correlations = rows * fit.covariances, rows * fit.moments
         agreeing, opposing = self._prior_variances(correlations)
 
         variances = np.full(len(terms), _AGREEING**2)
         noise = max(1 - np.max(correlations**2), EXACT) / rows
         for _ in range(_ITERATIONS):
-            self._inverse = np.linalg.inv(gram + np.diag(noise / variances + EXACT))
-            self.weights = self._inverse @ correlations
+            self.weights, inverse = fit.solve(noise / variances + EXACT)
+            self._inverse = inverse / rows
             self._errors = target - self.weights @ self.values
             spare_rows = max(rows - 1 - float(np.vdot(self._inverse, gram)), 1)
             noise = max(float(self._errors @ self._errors), EXACT) / spare_rows
             prior = np.where(self.weights * correlations >= 0, agreeing, opposing)
             variances = (_FREEDOM * prior + self.weights**2) / (_FREEDOM + 1)
-        self.covariance = noise * self._inverse
+        # A term that the others account for exactly has neither a weight nor a variance.
+        self.covariance = noise * self._inverse + np.finfo(float).tiny * np.eye(len(terms))
 
     @property
     def size(self) -> int:
@@ -82,15 +85,8 @@ class WeightedSum:
 
     def program(self, scale: float = 1.0) -> Program:
         """Its formula times `scale`, from the weightiest term down, and with no intercept."""
-        builder, total, weights = Builder(), None, scale * self.raw_weights
-        for place in np.argsort(-np.abs(self.weights), kind="stable"):
-            weight = weights[place] if total is None else abs(weights[place])
-            factors = builder.constant(weight), *builder.include(self.terms[place].program)
-            product = builder.apply("mul", *factors)
-            sign = "add" if weights[place] > 0 else "sub"
-            total = product if total is None else builder.apply(sign, total, product)
-        assert total is not None
-        return builder.build(total)
+        order = np.argsort(-np.abs(self.weights), kind="stable")
+        return weighted_sum([self.terms[i].program for i in order], scale * self.raw_weights[order])
 
     def _prior_variances(self, correlations: FloatArray) -> tuple[FloatArray, FloatArray]:
         """For a weight that has the sign of its term's correlation, and for one that has not."""
