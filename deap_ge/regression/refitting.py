@@ -1,6 +1,6 @@
 """Move weights and constants from those of least squares to those of the loss itself."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -26,11 +26,13 @@ class Refit:
         losses: Gives each formula's, from values by (formula, output, row) that it may overwrite.
         spreads: Likewise gives a change in the values that would matter to the loss.
         steps: What bounds the work for one formula.
+        guides: Smoother losses that lead towards this one, to be lowered first and in turn.
     """
 
     losses: Callable[[FloatArray], FloatArray]
     spreads: Callable[[FloatArray], FloatArray]
     steps: int
+    guides: Sequence[Callable[[FloatArray], FloatArray]] = ()
 
     def weights(self, terms: FloatArray, weights: FloatArray) -> FloatArray:
         """Better weights by (formula, output, term), for terms by (formula, term, row)."""
@@ -54,6 +56,17 @@ class Refit:
 
     def parameters(self, predict: Predict, start: FloatArray, scales: FloatArray) -> FloatArray:
         """Each formula's best parameters, given a large change in each."""
+        for losses in (*self.guides, self.losses):
+            start = self._lowered(losses, predict, start, scales)
+        return start
+
+    def _lowered(
+        self,
+        losses_of: Callable[[FloatArray], FloatArray],
+        predict: Predict,
+        start: FloatArray,
+        scales: FloatArray,
+    ) -> FloatArray:
         everyone = np.arange(len(start))
         here = predict(everyone, start[:, None])
         axes = _axes(predict, start, scales, here, self.spreads(here[:, 0].copy()))
@@ -66,7 +79,7 @@ class Refit:
             trials, found = moved(rows, points), np.empty(points.shape[:2])
             for first in range(0, trials.shape[1], share):
                 values = predict(rows, trials[:, first : first + share])
-                flat = self.losses(values.reshape(-1, *values.shape[2:]))
+                flat = losses_of(values.reshape(-1, *values.shape[2:]))
                 found[:, first : first + share] = flat.reshape(len(rows), -1)
             return found
 

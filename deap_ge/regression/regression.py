@@ -1,6 +1,8 @@
 """Symbolic regression on a user's table."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,6 +10,7 @@ from numpy.typing import NDArray
 
 from ..kernels import FloatArray
 from . import examples
+from .refitting import Refit
 from .supervised import Supervised
 from .units import require_moderate
 from .weights import WeightTarget
@@ -27,6 +30,16 @@ def _mse(values: FloatArray, y: FloatArray) -> FloatArray:
 
 def _sae(values: FloatArray, y: FloatArray) -> FloatArray:
     return np.asarray(_absolute(values, y).sum(axis=1, dtype=np.float64))
+
+
+def _norm(values: FloatArray, y: FloatArray, squarings: int) -> FloatArray:
+    """The norm of the errors whose power is 2 to the `squarings`."""
+    errors = _absolute(values, y)
+    greatest = errors.max(axis=1)
+    errors /= greatest[:, None]
+    for _ in range(squarings):
+        errors *= errors
+    return np.asarray(greatest * errors.sum(axis=1) ** 0.5**squarings)
 
 
 _LOSSES: dict[str, Callable[[FloatArray, Any], FloatArray]] = {
@@ -93,6 +106,13 @@ class Regression(Supervised):
 
     def _spreads(self, values: FloatArray) -> FloatArray:
         return np.sqrt(_mse(values, self.y))
+
+    def _refit(self) -> Refit | None:
+        refit = super()._refit()
+        if refit is None or self.loss != "max":
+            return refit
+        # A search stalls on the ridges where two errors tie for the greatest.
+        return replace(refit, guides=[partial(_norm, y=self.y, squarings=n) for n in (3, 6)])
 
     def _own_loss(self, loss: Callable[[Any, Any], float], values: FloatArray, y: Any) -> float:
         return loss(y, values[0])

@@ -12,9 +12,8 @@ from ..programs import Builder, Program
 
 _WIDEST = 1e100  # beyond it, or below its inverse, squares and slopes leave the range of a float
 _ROUNDING = 16 * np.finfo(np.float64).eps
-# Columns whose ranges differ by less than this factor keep a unit in common, so that `max(a, b)`
-# and `a - b` mean what they did.
-_ALIKE = 1.5
+_ALIKE = 1.5  # ranges within this factor of each other get one unit
+_FAR = 1.5  # a column this many ranges from 0 gets another origin
 
 
 def require_moderate(what: str, values: FloatArray) -> None:
@@ -47,27 +46,28 @@ class Rescaling:
         """The rescaling of a table, which changes nothing if all its columns are ordinary.
 
         A column is ordinary if its range is within a factor of `slack` of 1, with or without its
-        outer tenths, and it lies within `slack` ranges of 0.
+        outer tenths, and it lies within `slack` ranges of 0. Where one origin and one unit make
+        all columns ordinary they share those, so that `max(a, b)` and `a - b` keep their meaning.
         """
         origins, units = np.zeros(X.shape[1]), np.ones(X.shape[1])
-        low, tenth, ninth, high = np.quantile(X, [0, 0.1, 0.9, 1], axis=0)
-        used = np.flatnonzero(high - low > _ROUNDING * np.maximum(-low, high))
-        ranges, inner, gaps = high - low, ninth - tenth, np.maximum(np.maximum(low, -high), 0)
-        inner = np.where(inner > 0, inner, ranges)
-        is_ordinary = (inner <= slack) & (ranges >= 1 / slack) & (gaps / slack <= ranges)
-        if is_ordinary[used].all():
+        used = np.flatnonzero(np.ptp(X, axis=0) > _ROUNDING * np.abs(X).max(axis=0))
+        quantiles = np.quantile(X, [0, 0.1, 0.9, 1], axis=0)[:, used]
+        if _are_ordinary(quantiles, slack):
             return cls(origins, units)
 
-        usual = used[np.argsort(ranges[used], kind="stable")[(len(used) - 1) // 2]]
-        # Once one column's 0 is arbitrary, the columns compare best from their least values.
-        shifts = (gaps > _ALIKE * ranges)[used].any()
-        for column in used:
-            is_alike = 1 / _ALIKE <= ranges[column] / ranges[usual] <= _ALIKE
-            units[column] = _unit(ranges[usual if is_alike else column])
-            if shifts and abs(low[column]) > ranges[column] / 4:
-                overlaps = is_alike and abs(low[column] - low[usual]) < ranges[usual] / 2
-                like = usual if overlaps else column
-                origins[column] = round(float(low[like]), 1 - _magnitude(ranges[like]))
+        lows, ranges = quantiles[0], quantiles[-1] - quantiles[0]
+        usual = np.argsort(ranges, kind="stable")[(len(used) - 1) // 2]
+        is_far = _gaps(quantiles) > _FAR * ranges
+        origins[used] = _origin(lows[usual], ranges[usual]) if is_far[usual] else 0
+        units[used] = _unit(ranges[usual])
+        if _are_ordinary((quantiles - origins[used]) / units[used], slack):
+            return cls(origins, units)
+
+        for column, low, extent in zip(used, lows, ranges, strict=True):
+            if not 1 / _ALIKE <= extent / ranges[usual] <= _ALIKE:
+                units[column] = _unit(extent)
+            # Once one column's 0 is arbitrary, the columns compare best from their least values.
+            origins[column] = _origin(low, extent) if is_far.any() else 0
         return cls(origins, units)
 
     def apply(self, X: FloatArray) -> FloatArray:
@@ -97,5 +97,19 @@ def _unit(extent: float) -> float:
     return rough if math.isclose(rough, extent, rel_tol=0.05) else float(f"{extent:.2g}")
 
 
-def _magnitude(extent: float) -> int:
-    return math.floor(math.log10(extent))
+def _origin(low: float, extent: float) -> float:
+    if abs(low) < extent / 4:
+        return 0.0
+    return round(float(low), 1 - math.floor(math.log10(extent)))
+
+
+def _are_ordinary(quantiles: FloatArray, slack: float) -> bool:
+    low, tenth, ninth, high = quantiles
+    ranges, inner = high - low, np.where(ninth > tenth, ninth - tenth, high - low)
+    is_near = _gaps(quantiles) / slack <= ranges
+    return bool(np.all((inner <= slack) & (ranges >= 1 / slack) & is_near))
+
+
+def _gaps(quantiles: FloatArray) -> FloatArray:
+    """How far each column lies from 0."""
+    return np.asarray(np.maximum(np.maximum(quantiles[0], -quantiles[-1]), 0))

@@ -19,7 +19,8 @@ class Memo:
     """
 
     def __init__(self) -> None:
-        self._slots = np.zeros((_SLOTS, 2), np.uint64)
+        # An empty slot matches the key 0, which is an invalid program's, so it holds NaN.
+        self._slots = np.full((_SLOTS, 2), np.nan).view(np.uint64)
 
     def results(self, programs: Programs, compute: Callable[[Programs], FloatArray]) -> FloatArray:
         """What `compute` gives for each program. It sees only new ones, and hardly any twice."""

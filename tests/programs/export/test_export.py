@@ -13,7 +13,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from deap_ge import InputError
 from deap_ge.estimators import Model
-from deap_ge.programs import ARITY, LANGUAGES, OPERATORS, Builder, Function, Op
+from deap_ge.programs import ARITY, LANGUAGES, OPERATORS, Builder, Function, Op, Program
+from deap_ge.regression import weighted_sum
 from tests.programs.examples import (
     EXACT,
     FINITE,
@@ -156,18 +157,42 @@ public class Main {
 """
 
 
-def test_java(cases, tmp_path):
-    (tmp_path / "Main.java").write_text(JAVA_MAIN)
-    np.savetxt(tmp_path / "rows.txt", X)
-    for i, (model, _) in enumerate(cases):
-        (tmp_path / f"m{i}").mkdir()
+def run_java(folder, models):
+    """A line for each model: its columns, then what it predicts for each line of rows.txt."""
+    (folder / "Main.java").write_text(JAVA_MAIN)
+    for i, model in enumerate(models):
+        (folder / f"m{i}").mkdir()
         source = f"package m{i};\n{model.export('java')}"
-        (tmp_path / f"m{i}" / "Model.java").write_text(source, encoding="ascii")
-    run(tmp_path, "javac", "-J-XX:TieredStopAtLevel=1", *map(str, tmp_path.rglob("*.java")))
-    lines = run(tmp_path, "java", "-XX:TieredStopAtLevel=1", "Main", str(len(cases))).splitlines()
+        (folder / f"m{i}" / "Model.java").write_text(source, encoding="ascii")
+    run(folder, "javac", "-J-XX:TieredStopAtLevel=1", *map(str, folder.rglob("*.java")))
+    return run(folder, "java", "-XX:TieredStopAtLevel=1", "Main", str(len(models))).splitlines()
+
+
+def test_java(cases, tmp_path):
+    np.savetxt(tmp_path / "rows.txt", X)
+    lines = run_java(tmp_path, [model for model, _ in cases])
     names, *_ = zip(*(line.split(";") for line in lines), strict=True)
     assert list(names) == [str(list(map(ord, "|".join(model.columns)))) for model, _ in cases]
     check(cases, [list(map(float, line.split(";")[1:])) for line in lines])
+
+
+def test_java_from_wide_tables(tmp_path):
+    names = [f"column {i}" for i in range(40_000)]
+    names[:5] = ["", "\ue000", "😀" * 20_000, *AWKWARD[3][:2]]
+    terms = [Program.from_instructions([(Op.INPUT, i, 0, 0, 0)]) for i in range(len(names))]
+    weights, row = np.random.default_rng(0).normal(size=(2, len(names)))
+    models = [
+        Model(single(Op.ADD), names),
+        Model(weighted_sum(terms[:8300], weights[:8300]), names[:8300]),
+        Model(single(Op.ADD), names[:3]),
+    ]
+    np.savetxt(tmp_path / "rows.txt", row[None])
+    for model, line in zip(models, run_java(tmp_path, models), strict=True):
+        listed, found = line.split(";")
+        assert listed == str(list(map(ord, "|".join(model.columns))))
+        assert float(found) == model.predict([row[: len(model.columns)]])[0]
+    with pytest.raises(InputError, match="more numbers than a Java class holds"):
+        Model(weighted_sum(terms, weights), names).export("java")
 
 
 def substituted(model, row):

@@ -1,5 +1,6 @@
 """Infix text means what Python reads."""
 
+import math
 import random
 import types
 import warnings
@@ -235,3 +236,18 @@ def test_functions_of_ones_own():
 def test_bad_functions(functions, message):
     with pytest.raises(ge.InputError, match=message):
         InfixReader(["x0"], functions)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [math.sin, lambda a: a if a > 0 else 0, lambda a: None, lambda a: a * 1j, lambda a: "high"],
+)
+def test_a_function_that_fails_on_columns_is_named(function):
+    program = InfixReader(["a", "b", "w"], {"wave": function}).read("wave(a)")
+    with pytest.raises(ge.InputError, match=r"function wave failed.*np.frompyfunc\(wave, 1, 1\)"):
+        program(X)
+
+
+def test_the_advice_for_a_function_of_single_numbers_works():
+    program = InfixReader(["a", "b", "w"], {"wave": np.frompyfunc(math.sin, 1, 1)}).read("wave(a)")
+    np.testing.assert_allclose(program(X), np.sin(X[:, 0]))

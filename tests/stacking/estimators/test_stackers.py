@@ -8,6 +8,7 @@ from scipy import stats
 from sklearn.base import clone
 from sklearn.ensemble import StackingRegressor
 from sklearn.exceptions import NotFittedError
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -242,6 +243,31 @@ def test_the_best_measure_depends_on_the_metric():
 def test_a_mean_that_is_constant_predicts_the_mean_rating():
     X, y = [[0, 1], [1, 0], [0.5, 0.5]], [1, 2, 6]
     assert stacking.MeanMeasure().fit(X, y).predict(X).tolist() == [3, 3, 3]
+
+
+@pytest.mark.parametrize("method", ["stacker", "best", *EVOLVED])
+def test_a_measure_that_the_formula_does_not_read_may_be_missing(method):
+    X, _ = named()
+    stacker = quick(method).fit(X, X["lch"])
+    gappy = X.assign(res=np.nan, jcn=np.inf)
+    np.testing.assert_array_equal(stacker.predict(gappy), stacker.predict(X))
+    with pytest.raises(ge.InputError, match="row 1 of column 'lch' is nan"):
+        stacker.predict(X.assign(lch=np.nan))
+
+
+def test_an_array_with_a_gap_is_refused_with_advice_that_works():
+    X, _ = planted(20)
+    stacker, gappy = stacking.BestMeasure().fit(X, X[:, 1]), X * [np.nan, 1, 1, 1]
+    with pytest.raises(ge.InputError, match=r"X\[0, 0\] is NaN.*model_.predict"):
+        stacker.predict(gappy)
+    np.testing.assert_array_equal(stacker.model_.predict(gappy), stacker.predict(X))
+
+
+def test_an_imputer_that_gives_frames_keeps_the_names():
+    X, y = named()
+    X.iloc[0, 0] = np.nan
+    pipeline = make_pipeline(SimpleImputer(), quick("stacker")).set_output(transform="pandas")
+    assert pipeline.fit(X, y)[-1].model_.columns == tuple(X)
 
 
 def test_ratings_that_are_text_are_refused():

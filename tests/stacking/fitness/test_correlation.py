@@ -69,6 +69,16 @@ def test_units_do_not_matter(metric, scale, shift):
     assert problem(program("x2"))[0] == pytest.approx(expected, abs=1e-7)
 
 
+@metrics
+@pytest.mark.parametrize("scale", [1e-30, 1e-12, 1e12, 1e30])
+def test_in_any_units_products_and_quotients_are_signal_and_rounding_is_not(metric, scale):
+    X, y = planted(50)
+    texts = ["mul(x0, x2)", "div(x0, x2)", "sub(sub(add(x0, x1), x1), x0)", "sub(x0, x0)"]
+    programs = Programs.of([*map(program, texts)])
+    found = Correlation(X * scale, y, metric).evaluate(programs)
+    np.testing.assert_allclose(found, Correlation(X, y, metric).evaluate(programs))
+
+
 @pytest.mark.parametrize("rows", [50, 500])
 def test_rounding_noise_breaks_no_tie(rows):
     X, y = planted(rows)
@@ -146,9 +156,10 @@ def test_errors_by_case_are_those_of_the_scaled_formula():
     assert np.isnan(errors[1]).all()
 
 
-def test_a_grammars_sentences_are_read_as_prefix_formulas():
+@pytest.mark.parametrize("option", ["mul <a> <b>", "<a>*<b>", "np.multiply(<a>, <b>)"])
+def test_a_grammars_sentences_are_read_in_either_notation(option):
     X, y = planted(30)
-    mapper = ge.WHGE(ge.Grammar.from_text("<e> ::= mul <a> <b>\n<a> ::= x0\n<b> ::= x2"), bits=8)
+    mapper = ge.WHGE(ge.Grammar.from_text(f"<e> ::= {option}\n<a> ::= x0\n<b> ::= x2"), bits=8)
     assert Correlation(X, y)(mapper.map("0" * 8)) == Correlation(X, y)(program("mul(x0, x2)"))
 
 
@@ -156,8 +167,10 @@ def test_a_grammars_sentences_are_read_as_prefix_formulas():
     ("representation", "message"),
     [
         (TreeGP(5), "5 inputs, but X has 4 columns"),
-        (ge.WHGE(formula_grammar(5)), "'x4' is no operator"),
-        (ge.WHGE(ge.Grammar.from_text("<e> ::= ( <e> + <e> ) | x0")), "prefix notation"),
+        (ge.WHGE(formula_grammar(5)), "unknown token of a prefix formula 'x4'"),
+        (ge.WHGE(ge.Grammar.from_text("<e> ::= ( <e> + <e> ) | x4")), "unknown name 'x4'"),
+        (ge.WHGE(ge.Grammar.from_text("<e> ::= <e> + <e> | c * x0")), "fits no constants"),
+        (ge.WHGE(ge.Grammar.from_text("<e> ::= + <e> <e> | c | x0")), "fits no constants"),
     ],
 )
 def test_a_representation_that_does_not_fit_is_refused(representation, message):
@@ -172,6 +185,7 @@ def test_a_representation_that_does_not_fit_is_refused(representation, message):
         ([[1], [1]], [1, 2], "every measure is constant"),
         ([[1], [1e200]], [1, 2], "column 0 reach 1e.200"),
         ([[1], [2]], [0, 1e-200], "ratings reach 1e-200"),
+        ([[1, 1e12], [2, 1e12 + 1]], [1, 2], "column 1 vary by less.*subtract 1000000000000.0"),
         ([[1]], [1], "number of rows"),
         ([[1], [2]], [1, 2, 3], "X has 2 rows"),
         ([[1], [2]], [1, np.nan], "rating in row 1"),
