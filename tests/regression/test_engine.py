@@ -28,7 +28,7 @@ def test_least_squares_solves_the_normal_equations_in_any_units(ridges):
     covariances = np.cov(X.T, y, bias=True)
     matrix = covariances[:3, :3] * (1 + np.eye(3) * ridges)
     units = np.array([1e40, 1, 1e-40])
-    fit = LeastSquares(((X + [0, 1e6, 0]) * units).T, y)
+    fit = LeastSquares((np.add(X, [0, 1e6, 0]) * units).T, y)
     weights, inverse = fit.solve(ridges)
     np.testing.assert_allclose(weights * units, np.linalg.solve(matrix, covariances[:3, 3]), 1e-8)
     np.testing.assert_allclose(inverse * np.outer(units, units), np.linalg.inv(matrix), 1e-7)
