@@ -12,6 +12,7 @@ from . import programs as programs
 from . import report as report
 from . import study as study
 from . import tables as tables
+from . import testing as testing
 from .benchmarks import BENCHMARKS as BENCHMARKS
 from .benchmarks import KLandscapes as KLandscapes
 from .benchmarks import Multiplier as Multiplier
@@ -29,6 +30,7 @@ from .evolution import FitnessError as FitnessError
 from .evolution import Generation as Generation
 from .evolution import Interrupted as Interrupted
 from .evolution import Result as Result
+from .evolution import Search as Search
 from .evolution import evolve as evolve
 from .evolution import register as register
 from .grammar import Grammar as Grammar
