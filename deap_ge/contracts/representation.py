@@ -52,6 +52,10 @@ class Representation(ABC):
     def aliases(self, toolbox: Toolbox, preset: str | None) -> Aliases:
         """The steps to register: `mate`, `mutate`, and any that differ from `register`'s own."""
 
+    def _express_checked(self, genotypes: Any) -> Phenotypes:
+        """`express`, for a batch that a run has made or checked, where a second check is costly."""
+        return self.express(genotypes)
+
     def defaults(self, preset: str | None) -> Defaults:
         """The population size and run length that go with a preset."""
         return Defaults()

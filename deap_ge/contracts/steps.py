@@ -20,7 +20,7 @@ from ..kernels import FloatArray, IntArray
 from .judgement import Judgement
 from .listed import ListedPopulation
 from .offspring import Offspring
-from .overriding import is_ours
+from .overriding import is_current, is_ours
 from .phenotypes import Phenotypes
 from .population import Population
 from .representation import Representation, Toolbox
@@ -245,7 +245,11 @@ class Expression(Step):
 
     def batch(self, run: Run, genotypes: Any) -> Phenotypes:
         """The phenotypes of a batch."""
-        first, *rest = run.in_parts(self.representation.express, genotypes)
+        own = self.representation
+        is_checked = run._packed[0] is genotypes and is_current(
+            type(own), "_express_checked", "express"
+        )
+        first, *rest = run.in_parts(own._express_checked if is_checked else own.express, genotypes)
         return first.join(*rest) if rest else first
 
     def check_run(self, run: Run) -> None:

@@ -159,12 +159,8 @@ def is_compiled(problem: Any) -> bool:
     """Whether a problem says that it is compiled, and no subclass has judged in Python since."""
     if not isinstance(problem, Problem) or not problem.compiled:
         return False
-    return "compiled" in vars(problem) or _says_compiled_last(type(problem))
-
-
-@functools.lru_cache(maxsize=64)
-def _says_compiled_last(kind: Any) -> bool:
-    return is_current(kind, "compiled", "judge", "evaluate", "case_errors", "__call__")
+    methods = "judge", "evaluate", "case_errors", "__call__"
+    return "compiled" in vars(problem) or is_current(type(problem), "compiled", *methods)
 
 
 def require_cases(problem: Any) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from contextvars import copy_context
-from functools import cache
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -39,11 +38,6 @@ def batch_map(function: Callable[..., Any], *iterables: Iterable[Any]) -> Iterab
         individuals = list(iterables[0])
         return iter(step.many(individuals) if individuals else ())
     return map(function, *iterables)
-
-
-@cache
-def _has_current_judge(kind: Any) -> bool:
-    return is_current(kind, "judge", "batch")
 
 
 class ToolboxRun(Run):
@@ -93,7 +87,7 @@ class ToolboxRun(Run):
             phenotypes = self.express(genotypes)
         step = self.step("evaluate", Evaluation)
         # A subclass that rewrites only `batch` must not be bypassed.
-        judge = type(step).judge if _has_current_judge(type(step)) else Evaluation.judge
+        judge = type(step).judge if is_current(type(step), "judge", "batch") else Evaluation.judge
         found = judge(step, self, genotypes, phenotypes, self._reads_cases())
         return Population._of(self.setup, genotypes, phenotypes, found, self._attributes(genotypes))
 

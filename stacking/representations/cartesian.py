@@ -85,7 +85,10 @@ class CartesianGP(FormulaGP):
         return Matrix.checked(genotypes, self.codon_values, self._gene_type, what)
 
     def express(self, genotypes: Matrix) -> Programs:
-        return lower(self._grid, self.check_genotypes(genotypes).values)
+        return self._express_checked(self.check_genotypes(genotypes))
+
+    def _express_checked(self, genotypes: Matrix) -> Programs:
+        return lower(self._grid, genotypes.values)
 
     def aliases(self, toolbox: Toolbox, preset: str | None) -> Aliases:
         points = max(1, round(self.rate * len(self.codon_values)))

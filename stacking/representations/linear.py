@@ -9,14 +9,14 @@ import numpy as np
 
 from deap_ge.contracts import Aliases, Toolbox
 from deap_ge.errors import require_at_least
-from deap_ge.kernels import IntArray, Ragged, below, kernel, new_stream
+from deap_ge.kernels import IntArray, Matrix, Ragged, below, kernel, new_stream
 from deap_ge.operators import Generational, Tournament, Vary
 from deap_ge.programs import Op, Programs, operator_named
 
-from .formulas import MAX_PLACES, PAPER_CROSSOVER, PAPER_MUTATION, FormulaGP, checked_genes
+from .formulas import GENE, MAX_PLACES, PAPER_CROSSOVER, PAPER_MUTATION, FormulaGP, checked_genes
 from .linear_lowering import effective_statements, lower
 from .linear_operators import StatementCrossover, StatementMutation
-from .linear_statements import STATEMENT, Machine, all_below, random_statements
+from .linear_statements import STATEMENT, Machine, random_statements
 
 _MAX_REGISTERS = 63  # the search for introns keeps a bit for each in one word
 
@@ -70,8 +70,8 @@ class LinearGP(FormulaGP):
     def check_genotypes(self, genotypes: Any) -> Ragged:
         programs = Ragged.checked(genotypes, STATEMENT, "LinearGP's genotypes")
         require_at_least("the number of statements", programs.lengths.min(initial=1), 1)
-        if not all_below(programs.values, self._field_values):
-            checked_genes(programs.values.tolist(), self._field_values, "a statement")
+        fields = Matrix(programs.values.view(GENE).reshape(-1, len(self._field_values)))
+        Matrix.checked(fields, self._field_values, GENE, "a statement")
         return programs
 
     @cached_property
@@ -80,7 +80,10 @@ class LinearGP(FormulaGP):
         return np.array([len(self.machine.opcodes), self.registers, addresses, addresses])
 
     def express(self, genotypes: Ragged) -> Programs:
-        return lower(self.machine, self.check_genotypes(genotypes))
+        return self._express_checked(self.check_genotypes(genotypes))
+
+    def _express_checked(self, genotypes: Ragged) -> Programs:
+        return lower(self.machine, genotypes)
 
     def aliases(self, toolbox: Toolbox, preset: str | None) -> Aliases:
         aliases: Aliases = {"mate": StatementCrossover(self), "mutate": StatementMutation(self)}

@@ -48,21 +48,6 @@ def random_statements(machine: Machine, count: int, seed: int) -> NDArray[Any]:
     return statements
 
 
-def all_below(statements: NDArray[Any], counts: IntArray) -> bool:
-    """Whether each field of every statement is below its count."""
-    limits = np.asarray(counts - 1, GENE).view(np.uint64)[0]
-    return _all_within(statements.view(np.uint64), limits)
-
-
-@kernel
-def _all_within(statements: NDArray[np.uint64], limits: np.uint64) -> bool:
-    # All four fields at once: a field's top bit survives the subtraction if it is within its limit.
-    tops = survivors = np.uint64(0x8000800080008000)
-    for i in range(len(statements)):
-        survivors &= (limits | tops) - (statements[i] & ~tops) & ~statements[i]
-    return bool(survivors == tops)
-
-
 @helper
 def _variable(machine: Machine, stream: Stream) -> int:
     if uniform(stream) < _REGISTER_SHARE:

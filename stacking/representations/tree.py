@@ -101,7 +101,9 @@ class TreeGP(FormulaGP):
         individual[0:] = genes  # a PrimitiveTree refuses a slice with no start
 
     def express(self, genotypes: Ragged) -> Programs:
-        genotypes = Ragged.checked(genotypes, INSTRUCTION, "TreeGP's genotypes")
+        return self._express_checked(Ragged.checked(genotypes, INSTRUCTION, "TreeGP's genotypes"))
+
+    def _express_checked(self, genotypes: Ragged) -> Programs:
         # Each node is a token of its own, and the nodes are the table of their meanings.
         tokens = np.arange(len(genotypes.values), dtype=np.int32)
         return lower_prefix(Ragged(tokens, genotypes.offsets), genotypes.values)
