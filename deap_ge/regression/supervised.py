@@ -107,9 +107,8 @@ class Supervised(Problem):
         If any constants were fitted, the extra `"constants"` has a row of 32 for each phenotype,
         filled up with NaN. `program` takes such a row.
         """
-        written = self.lower(phenotypes)
-        fits = self._has_constants(phenotypes, written)
-        programs = self._with_fitted_constants(written) if fits else written
+        programs = self.tuned(phenotypes)
+        fits = self._has_constants(phenotypes, programs)
         losses = np.empty((len(programs), 1))
         errors = np.empty((len(programs), self.n_cases)) if cases else None
         self._fill(programs, losses, errors)
