@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..contracts import Judgement, Phenotypes, Problem, Representation
+from ..contracts.overriding import is_current
 from ..errors import InputError
 from ..kernels import FloatArray
 
@@ -34,7 +35,11 @@ class WithSize(Problem):
         return self.problem.case_errors(phenotypes)
 
     def judge(self, phenotypes: Phenotypes, cases: bool = False) -> Judgement:
-        found = _judge(self.problem, phenotypes, cases)
+        kind = type(self.problem)
+        judge = (
+            kind.judge if is_current(kind, "judge", "evaluate", "case_errors") else Problem.judge
+        )
+        found = judge(self.problem, phenotypes, cases)
         return replace(found, fitness=_with_sizes(found.fitness, phenotypes))
 
     def check(self, representation: Representation) -> None:
@@ -46,15 +51,6 @@ class WithSize(Problem):
 
     def _settings(self) -> dict[str, Any]:
         return {"problem": self.problem}
-
-
-def _judge(problem: Problem, phenotypes: Phenotypes, cases: bool) -> Judgement:
-    """An inherited `judge` knows nothing of a subclass's own `evaluate` or `case_errors`."""
-    methods = {"judge", "evaluate", "case_errors"}
-    latest = next(kind for kind in type(problem).__mro__ if methods & vars(kind).keys())
-    if "judge" in vars(latest):
-        return problem.judge(phenotypes, cases)
-    return Problem.judge(problem, phenotypes, cases)
 
 
 def _with_sizes(fitness: FloatArray, phenotypes: Phenotypes) -> FloatArray:

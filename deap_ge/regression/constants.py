@@ -1,6 +1,9 @@
 """Fit the constants of many formulas at once, by Levenberg and Marquardt's method."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -18,49 +21,60 @@ _CONVERGED = 1e-6  # the least relative gain for which another step is tried
 _LEAST_SCALE = 0.01  # of a constant that has shrunk, as a share of its first value
 
 
+@dataclass(frozen=True, eq=False)
 class Constants:
     """The constants that may be fitted in a batch of programs, numbered within each program.
 
-    Args:
-        programs: The batch.
-        least: `FREE` for only `c` and `c[i]`, or `WRITTEN` for plain numbers too.
-
     Attributes:
+        programs: The batch.
+        numbers: For each instruction, the number of the constant that it is, or −1.
         counts: How many each program has.
     """
 
-    def __init__(self, programs: Programs, least: int) -> None:
-        self.programs, self._least = programs, least
+    programs: Programs
+    numbers: Ragged
+    counts: IntArray
+
+    @classmethod
+    def of(cls, programs: Programs, least: int) -> Self:
+        """With `least=FREE`, only `c` and `c[i]`; with `WRITTEN`, plain numbers too."""
         values, offsets = programs.code.values, programs.code.offsets
         places = np.flatnonzero((values["op"] == Op.CONSTANT) & (values["a"] >= least))
         rows, kinds = np.searchsorted(offsets, places, "right") - 1, values["a"][places]
         labels = np.where(kinds >= ConstantKind.SHARED, kinds, -1 - (places - offsets[rows]))
-        keys, numbers = np.unique((rows << 32) + (labels + 2**31), return_inverse=True)
+        keys, ranks = np.unique((rows << 32) + (labels + 2**31), return_inverse=True)
         counts = np.bincount(keys >> 32, minlength=len(programs))
-        numbers -= (counts.cumsum() - counts)[rows]
-        kept = numbers < MAX_CONSTANTS
-        self._places, self._rows, self._numbers = places[kept], rows[kept], numbers[kept]
-        self.counts: IntArray = np.minimum(counts, MAX_CONSTANTS)
+        ranks -= (counts.cumsum() - counts)[rows]
+        numbers = np.full(len(values), -1, np.int32)
+        numbers[places] = np.where(ranks < MAX_CONSTANTS, ranks, -1)
+        return cls(programs, Ragged(numbers, offsets), np.minimum(counts, MAX_CONSTANTS))
 
     def table(self) -> FloatArray:
         """Their values: a row of `MAX_CONSTANTS` for each program, filled up with NaN."""
+        places, rows, numbers = self._located
         table = np.full((len(self.programs), MAX_CONSTANTS), np.nan)
-        table[self._rows, self._numbers] = self.programs.code.values["value"][self._places]
+        table[rows, numbers] = self.programs.code.values["value"][places]
         return table
 
     def at(self, points: FloatArray) -> Programs:
         """A copy of each program for each of its points, given by (program, trial, constant)."""
-        trials = points.shape[1]
-        code = self.programs.code
-        copies: Ragged = code.take(np.arange(len(code)).repeat(trials))
-        starts = copies.offsets[:-1].reshape(-1, trials)[self._rows]
-        places = starts + (self._places - code.offsets[self._rows])[:, None]
-        copies.values["value"][places] = points[self._rows, :, self._numbers]
+        (places, rows, numbers), code = self._located, self.programs.code
+        copies = code.take(np.arange(len(code)).repeat(points.shape[1]))
+        starts = copies.offsets[:-1].reshape(points.shape[:2])[rows]
+        within = places - code.offsets[rows]
+        copies.values["value"][starts + within[:, None]] = points[rows, :, numbers]
         return Programs(copies, self.programs.functions)
 
     def take(self, rows: IntArray) -> "Constants":
         """Those of some of the programs."""
-        return Constants(self.programs.take(rows), self._least)
+        return Constants(self.programs.take(rows), self.numbers.take(rows), self.counts[rows])
+
+    @cached_property
+    def _located(self) -> tuple[IntArray, IntArray, IntArray]:
+        """The place, the row and the number of each."""
+        places = np.flatnonzero(self.numbers.values >= 0)
+        rows = np.searchsorted(self.numbers.offsets, places, "right") - 1
+        return places, rows, self.numbers.values[places]
 
 
 def fit_constants(
@@ -81,7 +95,7 @@ def fit_constants(
         least: The first `ConstantKind` that is fitted: `FREE` or `WRITTEN`.
         steps: The most steps for one formula.
     """
-    constants = Constants(programs, least)
+    constants = Constants.of(programs, least)
     table, counts = constants.table(), constants.counts
     for rows in alike(counts, (counts + 1) * target.nbytes):
         if count := counts[rows[0]]:
@@ -101,13 +115,16 @@ def count_constants(programs: Programs, least: int) -> IntArray:
     """How many constants `fit_constants` would fit in each program."""
     if not has_constants(programs, least):
         return np.zeros(len(programs), np.int64)
-    return Constants(programs, least).counts
+    return Constants.of(programs, least).counts
 
 
-def scales_of(points: FloatArray, start: FloatArray) -> FloatArray:
-    """A large change in each constant, given the value that it began with."""
-    first = np.where(start == 0, 1, np.minimum(np.abs(start), 1))
-    return np.maximum(np.abs(points), _LEAST_SCALE * first)
+def scales_of(start: FloatArray) -> FloatArray:
+    """A large change in each of these constants."""
+    return np.maximum(np.abs(start), _floors(start))
+
+
+def _floors(start: FloatArray) -> FloatArray:
+    return _LEAST_SCALE * np.where(start == 0, 1.0, np.minimum(np.abs(start), 1))
 
 
 def _descend(
@@ -118,17 +135,19 @@ def _descend(
     steps: int,
 ) -> FloatArray:
     """The best point found for each of some programs that have equally many constants."""
-    best = start.copy()
-    errors, hessians, gradients = _linearise(constants, best, start, predict, target)
+    best, floors = start.copy(), _floors(start)
+    scales = scales_of(start)
+    errors, hessians, gradients = _linearise(constants, best, scales, predict, target)
     dampings = np.full(len(best), _FIRST_DAMPING)
     active = np.flatnonzero(np.isfinite(errors))
     for _ in range(steps):
         if not len(active):
             break
         moves = _moves(hessians[active], gradients[active], dampings[active])
-        trial = best[active] + moves * scales_of(best[active], start[active])
+        trial = best[active] + moves * np.maximum(np.abs(best[active]), floors[active])
         some = constants if len(active) == len(best) else constants.take(active)
-        error, hessian, gradient = _linearise(some, trial, start[active], predict, target)
+        scales = np.maximum(np.abs(trial), floors[active])
+        error, hessian, gradient = _linearise(some, trial, scales, predict, target)
         better = error < errors[active]
         settled = np.abs(error - errors[active]) <= _CONVERGED * errors[active]
         won = active[better]
@@ -142,13 +161,13 @@ def _descend(
 def _linearise(
     constants: Constants,
     points: FloatArray,
-    start: FloatArray,
+    scales: FloatArray,
     predict: Callable[[Programs], FloatArray],
     target: FloatArray,
 ) -> tuple[FloatArray, FloatArray, FloatArray]:
     """The squared error, JᵀJ with its inertia, and Jᵀr. Constants are in units of their scale."""
     count, nudge = points.shape[1], float(np.finfo(target.dtype).eps) ** 0.45
-    nudged = points[:, None] + nudge * scales_of(points, start)[:, None] * np.eye(count + 1, count)
+    nudged = points[:, None] + nudge * scales[:, None] * np.eye(count + 1, count)
     # The rows of the Jacobian J, and then the residuals r.
     rows = predict(constants.at(nudged)).reshape(len(points), count + 1, -1)
     here = rows[:, count:].copy()

@@ -7,6 +7,7 @@ from ..programs import Columns, Programs
 from .constants import Constants, scales_of
 from .refitting import Refit, alike, combined
 from .scaling import Scaling
+from .terms import MAX_TERMS
 
 
 def refit_constants(constants: Constants, refit: Refit, inputs: Columns, outputs: int) -> Programs:
@@ -24,7 +25,7 @@ def refit_scaled_constants(constants: Constants, refit: Refit, scaling: Scaling)
     table, counts = constants.table(), constants.counts
     terms = np.diff(scaling.terms_of(constants.programs).firsts) + 1
     row_bytes = scaling.inputs.values[0].nbytes
-    for rows in alike(np.column_stack([counts, terms]), (counts + terms) * terms * row_bytes):
+    for rows in alike(counts * (MAX_TERMS + 2) + terms, (counts + terms) * terms * row_bytes):
         if count := counts[rows[0]]:
             start = table[rows, :count]
             table[rows, :count] = _with_weights(constants.take(rows), start, refit, scaling)
@@ -38,7 +39,7 @@ def _alone(
         found = constants.take(rows).at(points).evaluate(inputs, outputs)
         return found.reshape(*points.shape[:2], *found.shape[1:])
 
-    return refit.parameters(predict, start, scales_of(start, start))
+    return refit.parameters(predict, start, scales_of(start))
 
 
 def _with_weights(
@@ -54,5 +55,5 @@ def _with_weights(
         return combined(moved, terms.reshape(*trials, *terms.shape[1:]))
 
     both = np.hstack([start, weights.reshape(len(start), -1)])
-    scales = np.hstack([scales_of(start, start), refit.weight_scales(design, weights)])
+    scales = np.hstack([scales_of(start), refit.weight_scales(design, weights)])
     return refit.parameters(predict, both, scales)[:, :count]

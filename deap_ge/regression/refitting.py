@@ -92,11 +92,11 @@ def combined(weights: FloatArray, terms: FloatArray) -> FloatArray:
     return np.asarray(weights.astype(terms.dtype) @ terms)
 
 
-def alike(counts: IntArray, formula_bytes: IntArray) -> list[IntArray]:
-    """Groups of rows that have the same counts, and are few enough to be worked on at once."""
+def alike(kinds: IntArray, formula_bytes: IntArray) -> list[IntArray]:
+    """Groups of rows that are of one kind, and are few enough to be worked on at once."""
     groups = []
-    for kind in np.unique(counts, axis=0):
-        rows = np.flatnonzero((counts == kind).reshape(len(counts), -1).all(axis=1))
+    for kind in np.unique(kinds):
+        rows = np.flatnonzero(kinds == kind)
         share = max(1, _CHUNK_BYTES // int(formula_bytes[rows[0]]))
         groups += np.split(rows, range(share, len(rows), share))
     return groups

@@ -112,7 +112,7 @@ class Supervised(Problem):
         losses = np.empty((len(programs), 1))
         errors = np.empty((len(programs), self.n_cases)) if cases else None
         self._fill(programs, losses, errors)
-        extras = {"constants": Constants(programs, self._least_kind).table()} if fits else {}
+        extras = {"constants": Constants.of(programs, self._least_kind).table()} if fits else {}
         return Judgement(losses, errors, extras)
 
     def test(self, phenotype: Any) -> tuple[float, ...]:
@@ -321,7 +321,7 @@ class Supervised(Problem):
         if (refit := self._refit()) is None:
             return fitted
         # Outliers can lead least squares into another valley, so the written values get a try too.
-        both = self._refitted(Constants(fitted.join(programs), self._least_kind), refit)
+        both = self._refitted(Constants.of(fitted.join(programs), self._least_kind), refit)
         losses = np.empty((len(both), 1))
         self._fill(both, losses, None)
         better = np.where(np.isnan(losses), np.inf, losses).reshape(2, -1).argmin(axis=0)
@@ -338,7 +338,7 @@ class Supervised(Problem):
         row = examples.numbers("constants", () if given is None else given).ravel()
         if np.isnan(row).all():
             return self.tuned(batch)
-        constants = Constants(self.lower(batch), self._least_kind)
+        constants = Constants.of(self.lower(batch), self._least_kind)
         count = int(constants.counts[0])
         if np.count_nonzero(~np.isnan(row)) != count or np.isnan(row[:count]).any():
             raise InputError(f"constants must be this phenotype's own, and it has {count} to fit")
