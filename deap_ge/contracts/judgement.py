@@ -54,6 +54,8 @@ class Judgement:
         if not others:
             return self
         parts = (self, *others)
+        if self.case_errors is None and not any(part.extras for part in parts):
+            return Judgement(np.concatenate([part.fitness for part in parts]))
         errors = [part.case_errors for part in parts if part.case_errors is not None]
         is_whole = len(errors) == len(parts) and len({each.shape[1] for each in errors}) == 1
         names = dict.fromkeys(name for part in parts for name in part.extras)

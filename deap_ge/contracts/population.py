@@ -79,6 +79,10 @@ class Population:
         return np.unique(self.costs, axis=0, return_inverse=True)[1].ravel().astype(np.float64)
 
     @cached_property
+    def _least_costs(self) -> list[float]:
+        return list(self.costs[self.cost.argmin()].tolist())
+
+    @cached_property
     def case_errors(self) -> FloatArray:
         """The problem's errors by case: infinite where they are NaN or the phenotype invalid."""
         run = CURRENT_RUN.get()

@@ -12,6 +12,7 @@ import numpy as np
 from ..errors import InputError
 from ..kernels import FloatArray
 from .judgement import Judgement
+from .overriding import is_current
 from .phenotypes import Phenotypes
 from .representation import Representation
 
@@ -131,3 +132,18 @@ class _FoundOnce:
 def as_written(member: Any) -> Any:
     """A member of a class as its author wrote it."""
     return member.__wrapped__ if isinstance(member, _FoundOnce) else member
+
+
+def judged(problem: Problem, phenotypes: Phenotypes, cases: bool) -> Judgement:
+    """`judge`; but an inherited one knows nothing of a subclass's `evaluate` or `case_errors`."""
+    if is_current(type(problem), "judge", "evaluate", "case_errors"):
+        return problem.judge(phenotypes, cases)
+    return Problem.judge(problem, phenotypes, cases)
+
+
+def is_compiled(problem: Any) -> bool:
+    """Whether a problem says that it is compiled, and no subclass has judged in Python since."""
+    if not isinstance(problem, Problem) or not problem.compiled:
+        return False
+    methods = "judge", "evaluate", "case_errors", "__call__"
+    return "compiled" in vars(problem) or is_current(type(problem), "compiled", *methods)

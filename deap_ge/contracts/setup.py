@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from ..kernels import FloatArray
+from ..kernels import BoolArray, FloatArray
 from .individuals import Attributes, Fitness
 from .judgement import Judgement
 from .phenotypes import Phenotypes
@@ -61,21 +61,22 @@ class Setup:
                 vars(individual).update(copy.deepcopy(own))
         return made
 
-    def comparable(self, fitness: FloatArray) -> FloatArray:
-        """The fitness, with the worst value on every objective of a row that has a NaN."""
+    def comparable(self, fitness: FloatArray, valid: BoolArray | bool = True) -> FloatArray:
+        """The fitness, with the worst value on all objectives of an invalid row or one with NaN."""
         if fitness.ndim != 2 or fitness.shape[1] != len(self.weights):
             raise InputError(
                 f"the fitness has shape {fitness.shape}, but weights={self.weights} "
                 f"needs {len(self.weights)} value(s) for each individual"
             )
-        missing = np.isnan(fitness).any(axis=1, keepdims=True)
-        return np.where(missing, worst_fitness(self.weights), fitness)
+        known = fitness == fitness
+        if len(self.weights) > 1:
+            known = known.all(axis=1, keepdims=True)
+        return np.where(known & valid, fitness, worst_fitness(self.weights))
 
     def settled(self, found: Judgement, phenotypes: Phenotypes) -> Judgement:
         """A judgement that has been checked, with the worst values for NaN and invalid rows."""
-        count, valid = len(phenotypes), phenotypes.valid[:, None]
-        found = found.checked(count)
-        fitness, errors = self.comparable(np.where(valid, found.fitness, np.nan)), found.case_errors
+        found, valid = found.checked(len(phenotypes)), phenotypes.valid[:, None]
+        fitness, errors = self.comparable(found.fitness, valid), found.case_errors
         if errors is not None:
             errors = np.where(valid & ~np.isnan(errors), errors, np.inf)
         return Judgement(fitness, errors, found.extras)

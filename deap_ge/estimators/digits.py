@@ -7,7 +7,7 @@ from ..programs import Columns, Op, Program
 
 FEWEST_DIGITS = 4
 
-_MOST_DIGITS = 15
+_MAX_DIGITS = 15
 # Rounding may move a score by these shares: of the scores' spread, and of its own size. The last
 # share of the spread is allowed in any case, since a score may be 0.
 _OF_SPREAD, _OF_SIZE, _NEGLIGIBLE = 1e-3, 1e-2, 1e-7
@@ -29,7 +29,7 @@ def digits_for(program: Program, rows: Columns, threshold: float) -> int | None:
         if not len(scores := exact[is_finite]):
             return None
         allowed = _allowance(scores)
-        for digits in range(FEWEST_DIGITS, _MOST_DIGITS + 1):
+        for digits in range(FEWEST_DIGITS, _MAX_DIGITS + 1):
             shown = _rounded(program, digits)(rows) - threshold
             if (np.abs(shown[is_finite] - scores) <= allowed).all():
                 return digits

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ..contracts import Evaluation, Judgement, ObjectPhenotypes, Phenotypes, Problem, Run, Toolbox
-from ..contracts.problem import defines
+from ..contracts.problem import defines, is_compiled
 from ..errors import InputError, require_at_least, require_choice
 from ..grammar import Derivations
 from ..kernels import FloatArray, IntArray, derive_seed
@@ -23,7 +23,6 @@ from .judging import (
     Judge,
     Outcome,
     gathered,
-    is_compiled,
     may_read_trees,
     require_cases,
     shown,
@@ -80,8 +79,7 @@ class Evaluate(Evaluation):
         judge = Judge(problem, len(setup.weights), self.on_error, cases, takes_batches)
         if takes_batches and is_compiled(problem) and not run._has_workers():
             try:
-                first, *rest = run.in_parts(partial(_judge_whole, judge), phenotypes)
-                return setup.settled(first.join(*rest), phenotypes)
+                return setup.settled(_judge_whole(run, judge, phenotypes), phenotypes)
             except Exception:
                 if self.on_error == "raise":
                     raise
@@ -169,8 +167,11 @@ def _takes_batches(problem: Any, run: Run, phenotypes: Phenotypes) -> bool:
     return not isinstance(phenotypes, ObjectPhenotypes) or run.is_built_in("express")
 
 
-def _judge_whole(judge: Judge, phenotypes: Phenotypes) -> Judgement:
-    return judge.call(phenotypes).checked(len(phenotypes))
+def _judge_whole(run: Run, judge: Judge, phenotypes: Phenotypes) -> Judgement:
+    if run._pool is None:
+        return judge.call(phenotypes)
+    first, *rest = run.in_parts(lambda part: judge.call(part).checked(len(part)), phenotypes)
+    return first.join(*rest)
 
 
 def _keys(judge: Judge, batch: Phenotypes) -> list[Hashable]:

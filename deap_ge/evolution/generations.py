@@ -58,9 +58,9 @@ class Generations:
             survivors = pool.take(survive.batch(pool, size, run.seed_for("survive")))
         if last is None:
             last = _before(run, children)
-        least = _least_costs(children)
-        improved = brood.generation == 0 or least < _least_costs(last.best)
-        moving = brood.lineage is None or least < _least_costs(last.population)
+        least = children._least_costs
+        improved = brood.generation == 0 or least < last.best._least_costs
+        moving = brood.lineage is None or least < last.population._least_costs
         return State(
             seed=last.seed,
             generation=brood.generation,
@@ -109,7 +109,3 @@ def _before(run: Run, first: Population) -> State:
 
 def _best_of(population: Population) -> Population:
     return population.take(population.cost.argmin(axis=0, keepdims=True))
-
-
-def _least_costs(population: Population) -> list[float]:
-    return list(population.costs[population.cost.argmin()].tolist())

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..contracts import Judgement, ObjectPhenotypes, Phenotypes, Problem
-from ..contracts.overriding import is_current
-from ..contracts.problem import defines
+from ..contracts.problem import defines, judged
 from ..errors import InputError
 from ..fingerprint import Fingerprint
 from ..kernels import FloatArray
@@ -62,9 +61,7 @@ class Judge:
 
     def call(self, phenotypes: Phenotypes) -> Judgement:
         """What the problem says of a batch."""
-        is_whole = is_current(type(self.problem), "judge", "evaluate", "case_errors")
-        judge = type(self.problem).judge if is_whole else Problem.judge
-        found = judge(self.problem, phenotypes, self.cases)
+        found = judged(self.problem, phenotypes, self.cases)
         if not isinstance(found, Judgement):
             raise InputError(f"`judge` must return a Judgement, not a {type(found).__name__}")
         if self.cases and found.case_errors is None:
@@ -153,14 +150,6 @@ def _spread(name: str | None, values: dict[int, Any], count: int) -> Any:
         array.fill(np.nan)
     array[list(values)] = known
     return array
-
-
-def is_compiled(problem: Any) -> bool:
-    """Whether a problem says that it is compiled, and no subclass has judged in Python since."""
-    if not isinstance(problem, Problem) or not problem.compiled:
-        return False
-    methods = "judge", "evaluate", "case_errors", "__call__"
-    return "compiled" in vars(problem) or is_current(type(problem), "compiled", *methods)
 
 
 def require_cases(problem: Any) -> None:

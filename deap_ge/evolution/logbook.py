@@ -60,7 +60,8 @@ class Recorder:
         """The row for a new state. Its fitness figures are of the first objective."""
         population = state.population
         fitness = population.fitness[:, 0]
-        finite = np.sort(fitness[np.isfinite(fitness)])
+        finite = fitness[np.isfinite(fitness)]
+        finite.sort()
         middle = finite[(len(finite) - 1) // 2 : len(finite) // 2 + 1].tolist() or [np.nan]
         record = {
             "gen": state.generation,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from deap import tools
 
-from ..operators import front_ranks
+from ..regression import front_rows
 from .state import State
 
 
@@ -66,9 +66,7 @@ class Result:
         costs = pool.costs
         if costs.shape[1] == 1:
             costs = np.column_stack([costs, pool.phenotypes.sizes])
-        rows = np.unique(costs, axis=0, return_index=True)[1]
-        rows = rows[np.isfinite(costs[rows]).all(axis=1)]
-        return pool.take(rows[front_ranks(costs[rows]) == 0]).individuals()
+        return pool.take(front_rows(costs)).individuals()
 
     @cached_property
     def logbook(self) -> tools.Logbook:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from ..errors import InputError
 from .arrays import IntArray, copy_items
 from .jit import kernel
-from .splicing import splice
+from .splicing import spans, splice
 
 
 class Batch(Protocol):
@@ -147,13 +147,11 @@ class Ragged:
             offsets.append(other.offsets[1:] + end)
             end += len(other.values)
         words = np.concatenate([batch._words()[0] for batch in (self, *others)])
-        return type(self)(words.view(self.values.dtype), np.concatenate(offsets))
+        return type(self)(np.frombuffer(words, self.values.dtype), np.concatenate(offsets))
 
     def spans(self, rows: IntArray) -> IntArray:
         """Where each of these rows starts and stops in `values`, as two columns."""
-        spans = np.empty((len(rows), 2), np.int64)
-        spans[:, 0], spans[:, 1] = self.offsets[:-1][rows], self.offsets[1:][rows]
-        return spans
+        return spans(self.offsets, np.ascontiguousarray(rows, np.int64))
 
     def splice(
         self,
@@ -168,17 +166,21 @@ class Ragged:
         A cut or a graft is a start and a stop in its batch's `values`. A row stays as it is if it
         would be empty, or would grow past `longest`.
         """
-        self._require_alike(donors)
+        words, width = donor_words, _ = self._words()
+        if donors is not self:
+            self._require_alike(donors)
+            donor_words = donors._words()[0]
         rows = np.ascontiguousarray(rows, np.int64)
-        cuts, grafts = (np.ascontiguousarray(spans, np.int64) for spans in (cuts, grafts))
+        cuts, grafts = np.ascontiguousarray(cuts, np.int64), np.ascontiguousarray(grafts, np.int64)
         if not cuts.shape == grafts.shape == (len(rows), 2):
             raise InputError("splice needs a cut and a graft for each row, each a start and a stop")
-        (words, width), most = self._words(), 2**62 if longest is None else int(longest)
-        sources = words, words if donors is self else donors._words()[0]
-        children, offsets = splice(*sources, width, self.offsets, rows, cuts, grafts, most)
+        most = 2**62 if longest is None else int(longest)
+        children, offsets = splice(
+            words, donor_words, width, self.offsets, rows, cuts, grafts, most
+        )
         if len(offsets) == 0:
             raise InputError("each cut must lie in its row, and each graft in the donors")
-        return type(self)(children.view(self.values.dtype), offsets)
+        return type(self)(np.frombuffer(children, self.values.dtype), offsets)
 
     def swap(self, rows: IntArray, cuts: IntArray, longest: int | None = None) -> Self:
         """`splice`, in which each row of the first half trades cuts with its like in the second."""
@@ -193,12 +195,13 @@ class Ragged:
         (words, width), rows = self._words(), np.ascontiguousarray(rows, np.int64)
         other_words = words if other is self else other._words()[0]
         taken, offsets = _take(words, self.offsets, other_words, other_offsets, width, rows)
-        return type(self)(taken.view(self.values.dtype), offsets)
+        return type(self)(np.frombuffer(taken, self.values.dtype), offsets)
 
     def _words(self) -> tuple[NDArray[Any], int]:
         # Plain words copy faster than records, and one compiled kernel serves most dtypes.
         values, size = np.ascontiguousarray(self.values), self.values.itemsize
-        return (values.view(np.uint8), size) if size % 4 else (values.view(np.int32), size // 4)
+        word, width = (np.uint8, size) if size % 4 else (np.int32, size // 4)
+        return np.frombuffer(values, word), width
 
 
 def describe(batch: Any) -> str:

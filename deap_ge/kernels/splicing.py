@@ -10,6 +10,17 @@ from .jit import helper, kernel
 
 
 @kernel
+def spans(offsets: IntArray, rows: IntArray) -> IntArray:
+    """The start and the stop of each of these rows."""
+    found = np.empty((len(rows), 2), np.int64)
+    for i, row in enumerate(rows):
+        if not 0 <= row < len(offsets) - 1:
+            raise IndexError("row out of range")
+        found[i, 0], found[i, 1] = offsets[row], offsets[row + 1]
+    return found
+
+
+@kernel
 def splice(
     hosts: NDArray[Any],
     donors: NDArray[Any],

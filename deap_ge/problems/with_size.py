@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..contracts import Judgement, Phenotypes, Problem, Representation
-from ..contracts.overriding import is_current
+from ..contracts.problem import is_compiled, judged
 from ..errors import InputError
 from ..kernels import FloatArray
 
@@ -26,7 +26,7 @@ class WithSize(Problem):
     @property
     def compiled(self) -> bool:  # type: ignore[override]
         """Whether the problem that it wraps is."""
-        return self.problem.compiled
+        return is_compiled(self.problem)
 
     def evaluate(self, phenotypes: Phenotypes) -> FloatArray:
         return _with_sizes(self.problem.evaluate(phenotypes), phenotypes)
@@ -35,11 +35,7 @@ class WithSize(Problem):
         return self.problem.case_errors(phenotypes)
 
     def judge(self, phenotypes: Phenotypes, cases: bool = False) -> Judgement:
-        kind = type(self.problem)
-        judge = (
-            kind.judge if is_current(kind, "judge", "evaluate", "case_errors") else Problem.judge
-        )
-        found = judge(self.problem, phenotypes, cases)
+        found = judged(self.problem, phenotypes, cases)
         return replace(found, fitness=_with_sizes(found.fitness, phenotypes))
 
     def check(self, representation: Representation) -> None:

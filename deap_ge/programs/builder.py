@@ -66,11 +66,13 @@ class Builder:
                 places.append(self.constant(value, a))
             elif op == Op.OUTPUT:
                 places.append(places[a])
+            elif op in CALLS:
+                function = program.functions[int(value)]
+                operands = [places[place] for place in (a, b, c)[: function.arity]]
+                places.append(self.apply(function, *operands))
             else:
-                operator = program.functions[int(value)] if op in CALLS else OPERATORS[op]
-                operands = [places[place] for place in (a, b, c)[: operator.arity]]
-                key = operator if isinstance(operator, Function) else operator.code
-                places.append(self.apply(key, *operands))
+                operands = [places[place] for place in (a, b, c)[: OPERATORS[op].arity]]
+                places.append(self._append(op, *operands))
         return places[-program.outputs :]
 
     def build(self, *outputs: int) -> Program:

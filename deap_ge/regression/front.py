@@ -16,6 +16,10 @@ def front_rows(costs: FloatArray) -> IntArray:
         [1, 0]
     """
     rows = np.flatnonzero(np.isfinite(costs).all(axis=1))
+    if costs.shape[1] == 2:  # in the order of the first, each must beat all before it on the second
+        rows = rows[np.lexsort((costs[rows, 1], costs[rows, 0]))]
+        second = costs[rows, 1]
+        return rows[second < np.minimum.accumulate(np.append(np.inf, second))[:-1]]
     rows = rows[front_ranks(costs[rows]) == 0]
     rows = rows[np.lexsort(costs[rows].T[::-1])]
     is_new = np.ones(len(rows), np.bool_)

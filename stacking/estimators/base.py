@@ -59,4 +59,4 @@ def _scaled_model(
         clip=(float(data.y.min()), float(data.y.max())),
         fallback=float(data.y.mean()),
         target=data.target,
-    ).rounded_on(data.X)
+    )

@@ -1,4 +1,4 @@
-"""What tree GP needs to find terms: a seeded start, and two mutations."""
+"""What tree GP needs to find terms: a seeded start, and a mutation that extends a tree."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,6 @@ from deap_ge.programs import ARITY, INSTRUCTION, Op, operator_named
 Node = tuple[int, int, int, int, float]
 
 _KNEES = (0.15, 0.3, 0.5, 0.7, 0.85)  # as quantiles of a measure
-_FINEST_NUDGE = -3  # as a power of ten
 
 
 @dataclass(frozen=True)
@@ -25,18 +24,6 @@ class SeededPopulation(Initialiser):
     def batch(self, count: int, seed: int) -> Ragged:
         given = self.seeds.take(np.arange(min(len(self.seeds), count // 2)))
         return given.join(Setup.of(self.toolbox).representation.random(count - len(given), seed))
-
-
-@dataclass(frozen=True)
-class NudgeConstants(Mutation):
-    """Scale a tree's constants by random factors near 1, some coarse and some fine."""
-
-    def batch(self, parents: Population, rows: IntArray, seed: int) -> Ragged:
-        trees: Ragged = parents.genotypes.take(rows)
-        generator, count = np.random.default_rng(seed), len(trees.values)
-        steps = generator.normal(size=count) * 10 ** generator.uniform(_FINEST_NUDGE, 0, count)
-        trees.values["value"] *= 1 + steps  # any other node's value is 0
-        return trees
 
 
 @dataclass(frozen=True)
