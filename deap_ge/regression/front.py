@@ -18,8 +18,9 @@ def front_rows(costs: FloatArray) -> IntArray:
     rows = np.flatnonzero(np.isfinite(costs).all(axis=1))
     if costs.shape[1] == 2:  # in the order of the first, each must beat all before it on the second
         rows = rows[np.lexsort((costs[rows, 1], costs[rows, 0]))]
-        second = costs[rows, 1]
-        return rows[second < np.minimum.accumulate(np.append(np.inf, second))[:-1]]
+        least, is_better = np.minimum.accumulate(costs[rows, 1]), np.ones(len(rows), np.bool_)
+        is_better[1:] = least[1:] < least[:-1]
+        return rows[is_better]
     rows = rows[front_ranks(costs[rows]) == 0]
     rows = rows[np.lexsort(costs[rows].T[::-1])]
     is_new = np.ones(len(rows), np.bool_)

@@ -53,7 +53,8 @@ class Front:
             size, fit = int(sizes[row]), float(fits[row])
             if (program := programs[int(place)]) is not None:
                 new.append(Candidate(generation.number, size, fit, program, genotype))
-        self._admit(new)
+        if new:
+            self._admit(new)
 
     def champions(self, parsimony: float) -> list[Candidate]:
         """Each candidate that was in its turn the best by correlation less `parsimony` × size."""
