@@ -35,7 +35,7 @@ class Individual:
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         clone = memo[id(self)] = type(self)(self)  # type: ignore[call-arg]
-        for name, value in vars(self).items():
+        for name, value in self.__dict__.items():
             quick = type(value) is Fitness
             setattr(clone, name, value.__deepcopy__(memo) if quick else copy.deepcopy(value, memo))
         return clone

@@ -1,11 +1,11 @@
 """DEAP's lists of individuals, as the populations that batch forms take."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from ..cached import cached_property
 from ..errors import InputError
 from ..kernels import FloatArray
 from .individuals import attributes_of
@@ -49,8 +49,8 @@ class ListedPopulation(Population):
 
     @cached_property
     def costs(self) -> FloatArray:
-        if not all(individual.fitness.valid for individual in self._individuals):
+        scores = [individual.fitness.wvalues for individual in self._individuals]
+        if not all(scores):
             raise InputError("selection needs individuals that have been evaluated")
-        scores = np.array([individual.fitness.wvalues for individual in self._individuals], float)
-        costs = -scores / np.abs(self._individuals[0].fitness.weights)
+        costs = -np.array(scores, float) / np.abs(self._individuals[0].fitness.weights)
         return np.where(np.isnan(costs).any(axis=1, keepdims=True), np.inf, costs)

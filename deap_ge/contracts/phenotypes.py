@@ -2,11 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Sequence
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
+from ..cached import cached_property
 from ..kernels import BoolArray, IntArray, KeyArray, derive_seed
 
 

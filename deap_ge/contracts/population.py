@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from contextvars import ContextVar
-from functools import cached_property, partial
+from functools import lru_cache, partial
 from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..cached import cached_property
 from ..errors import InputError
 from ..kernels import FloatArray, IntArray
 from ..moved import moved_name
@@ -69,7 +70,7 @@ class Population:
     @cached_property
     def costs(self) -> FloatArray:
         """The fitness turned so that lower is better on every objective."""
-        return np.asarray(self.fitness * [-1.0 if w > 0 else 1.0 for w in self.setup.weights])
+        return np.asarray(self.fitness * _signs(*self.setup.weights))
 
     @cached_property
     def cost(self) -> FloatArray:
@@ -147,3 +148,8 @@ def _take_joined(first: Any, second: Any, rows: IntArray) -> Any:
     if hasattr(first, "take_joined"):
         return first.take_joined(second, rows)
     return first.join(second).take(rows)
+
+
+@lru_cache(maxsize=64)
+def _signs(*weights: float) -> FloatArray:
+    return np.where(np.array(weights) > 0, -1.0, 1.0)

@@ -18,6 +18,8 @@ from .phenotypes import Phenotypes
 Toolbox: TypeAlias = base.Toolbox
 Aliases: TypeAlias = dict[str, Callable[..., Any]]
 
+_ARRAYS = array, np.ndarray
+
 
 class Defaults(NamedTuple):
     """What `evolve` uses when it is given no population size, limit or `restart`."""
@@ -66,7 +68,7 @@ class Representation(ABC):
 
     def overwrite(self, individual: Any, genes: Any) -> None:
         """Replace an individual's genes in place."""
-        if isinstance(individual, array | np.ndarray):
+        if isinstance(individual, _ARRAYS):
             genes = _as_array(individual, list(genes))
         individual[:] = genes
 

@@ -2,11 +2,11 @@
 
 import html
 from collections.abc import Hashable, Iterator
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
+from ..cached import cached_property
 from ..contracts import Phenotypes
 from ..errors import InputError
 from ..kernels import BoolArray, IntArray, KeyArray, Ragged, kernel, scramble

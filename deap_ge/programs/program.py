@@ -1,12 +1,12 @@
 """One program, and many."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..cached import cached_property
 from ..contracts import Phenotypes
 from ..errors import InputError
 from ..kernels import BoolArray, FloatArray, IntArray, KeyArray, Ragged, derive_seed

@@ -40,7 +40,8 @@ class BitMapper(Mapper):
             return Matrix(_as_bits(individuals))
         rows = [row if isinstance(row, bytearray) else _as_bytes(row) for row in individuals]
         for row in rows:
-            self._check_length(len(row))
+            if len(row) != self.bits:
+                self._check_length(len(row))
         bits = np.ndarray((len(rows), self.bits), np.uint8, bytearray().join(rows))
         return Matrix(bits if _only_bits(bits) else _as_bits(bits))
 
