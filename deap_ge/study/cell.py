@@ -127,7 +127,8 @@ class Cell:
 def _is_plain(value: Any) -> bool:
     """Whether it is built in, and so learns nothing, and wraps no problem that might."""
     inner = getattr(value, "problem", None)
-    return is_ours(type(value)) and (inner is None or _is_plain(inner))
+    kind: type = type(value)
+    return is_ours(kind) and (inner is None or _is_plain(inner))
 
 
 def _series(logbook: Any) -> dict[str, Any]:
