@@ -17,6 +17,7 @@ Losses: TypeAlias = Callable[[IntArray, FloatArray], FloatArray]
 _FIRST_WIDTH, _NARROWEST = 0.25, 1e-7
 _LONGEST_FIRST_STEP = 2.0
 _LENGTHS = np.array([2.5, 1.0, 0.4, 0.1])  # the multiples of a step that are tried
+_REACH = 8.0  # the longest step, in lengths of the last
 _CONVERGED = 1e-9  # the least relative gain for which another step is tried
 
 
@@ -28,6 +29,7 @@ def minimise(losses: Losses, formulas: int, parameters: int, steps: int) -> Floa
     widths, axes = np.full(formulas, _FIRST_WIDTH), np.eye(parameters)
     inverses = np.zeros((formulas, parameters, parameters))
     slopes, moves = np.zeros_like(points), np.zeros_like(points)
+    reaches = np.full(formulas, _LONGEST_FIRST_STEP)
     for _ in range(steps):
         if not len(active):
             break
@@ -40,7 +42,9 @@ def minimise(losses: Losses, formulas: int, parameters: int, steps: int) -> Floa
         curvature = np.maximum(curvature, np.linalg.norm(slope, axis=1) / _LONGEST_FIRST_STEP)
         inverse = _updated(inverses[active], moves[active], slope - slopes[active], curvature)
         direction = -(inverse @ slope[:, :, None])[:, :, 0]
-        line = _LENGTHS[:, None] * direction[:, None]
+        length = np.maximum(np.linalg.norm(direction, axis=1), 1e-300)
+        step = direction * np.minimum(1, reaches[active] / length)[:, None]
+        line = _LENGTHS[:, None] * step[:, None]
 
         found = np.hstack([around, losses(active, here + line)])
         best = np.where(np.isnan(found), np.inf, found).argmin(axis=1)
@@ -50,7 +54,10 @@ def minimise(losses: Losses, formulas: int, parameters: int, steps: int) -> Floa
         points[active] += move
         least[active] = np.where(gain > 0, found[rows, best], loss)
         inverses[active], slopes[active], moves[active] = inverse, slope, move
-        widths[active] = np.clip(np.linalg.norm(move, axis=1) / 4, width / 4, width)
+        # Between kinks the loss is flat, and BFGS would overshoot at every length that is tried.
+        moved = np.linalg.norm(move, axis=1)
+        widths[active] = np.clip(moved / 4, width / 4, width)
+        reaches[active] = _REACH * np.maximum(moved, widths[active])
 
         promise = np.maximum(gain, -(direction * slope).sum(axis=1))
         active = active[(promise > _CONVERGED * np.abs(loss)) & (widths[active] > _NARROWEST)]

@@ -39,6 +39,17 @@ def test_a_fit_is_the_best_for_its_loss(loss, text, scaling):
     assert problem(sentence(text)) == pytest.approx(problem.test(sentence(text)))
 
 
+@pytest.mark.parametrize("text", ["x0", "x0 + x1 + x2"])
+def test_the_least_absolute_error_is_reached_on_any_table(text):
+    for seed in range(1, 13):
+        draw = np.random.default_rng(seed)
+        inputs = draw.uniform(1, 2, (200, text.count("x")))
+        targets = 3 * inputs[:, 0] + draw.normal(0, 0.05, 200) + 80 * (np.arange(200) < 10)
+        best = QuantileRegressor(alpha=0).fit(inputs, targets).predict(inputs)
+        found = ge.Regression(inputs, targets, loss="mae", scaling="terms")(sentence(text))
+        assert found[0] < metrics.mean_absolute_error(targets, best) + 1e-4
+
+
 def test_the_greatest_error_is_lowered_too():
     best = optimize.minimize_scalar(lambda a: np.ptp(y - a * X[:, 0]) / 2).fun
     found = ge.Regression(X, y, loss="max", scaling=True)(sentence("x0"))
