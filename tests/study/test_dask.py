@@ -117,12 +117,18 @@ def test_dasks_map_serves_deaps_algorithms_and_evolve(cluster):
         evolved = ge.evolve(toolbox, 6, generations=2, seed=1).population
         return [individual.fitness.values for individual in last + evolved]
 
+    def on_the_cluster(function, items):
+        state = random.getstate()  # some versions of Dask draw from it, as DEAP's algorithms do
+        results = list(client.get_executor().map(function, items))
+        random.setstate(state)
+        return results
+
     grammar = ge.paper_grammar("figure1")
     with distributed.Client(cluster[0], set_as_default=False) as client:
         for representation in (ge.WHGE(grammar, 64), ge.DSGE(grammar), stacking.TreeGP(2)):
             toolbox = ge.register(base.Toolbox(), representation, len)
             alone = outcomes(toolbox)
-            toolbox.register("map", client.get_executor().map)
+            toolbox.register("map", on_the_cluster)
             assert outcomes(toolbox) == alone
 
 
