@@ -17,6 +17,7 @@ from types import FunctionType
 from typing import Any
 
 from ..contracts import Problem, Representation
+from ..contracts.overriding import is_ours
 from ..fingerprint import Fingerprint, code_in, uncached
 from ..grammar import Grammar
 from ..installed import OUR_PACKAGES, is_installed_file, package_of
@@ -28,13 +29,9 @@ def stated_identity(value: Any) -> str | None:
         return None
     if "identity" not in getattr(value, "__dict__", ()):
         owners = (kind for kind in type(value).__mro__ if "identity" in vars(kind))
-        if not isinstance(value, Problem | Representation) or _is_ours(next(owners)):
+        if not isinstance(value, Problem | Representation) or is_ours(next(owners)):
             return None
     return value.identity if isinstance(value.identity, str) else None
-
-
-def _is_ours(kind: type) -> bool:
-    return package_of(kind.__module__) in OUR_PACKAGES
 
 
 class Identity(Fingerprint):
@@ -72,14 +69,14 @@ class Identity(Fingerprint):
         return [(name, member) for name, member in members if not _is_generated(name, member)]
 
     def _object(self, value: Any) -> Iterable[object]:
-        kind = type(value)
-        if dataclasses.is_dataclass(kind) and any(map(_is_ours, kind.__mro__)):
+        kind: type = type(value)
+        if dataclasses.is_dataclass(kind) and any(map(is_ours, kind.__mro__)):
             names = [field.name for field in dataclasses.fields(kind) if field.compare]
             own = uncached(kind, getattr(value, "__dict__", {}))
             return kind, self._changed(kind, own | {name: getattr(value, name) for name in names})
-        if _is_ours(kind) and hasattr(value, "_settings"):
+        if is_ours(kind) and hasattr(value, "_settings"):
             return kind, self._changed(kind, value._settings())
-        if _is_ours(kind) and hasattr(value, "get_params"):
+        if is_ours(kind) and hasattr(value, "get_params"):
             settings = value.get_params(deep=False)
             return kind, self._changed(kind, settings), getattr(value, "model_", None)
         return super()._object(value)

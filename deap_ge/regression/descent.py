@@ -42,6 +42,7 @@ def minimise(losses: Losses, formulas: int, parameters: int, steps: int) -> Floa
         curvature = np.maximum(curvature, np.linalg.norm(slope, axis=1) / _LONGEST_FIRST_STEP)
         inverse = _updated(inverses[active], moves[active], slope - slopes[active], curvature)
         direction = -(inverse @ slope[:, :, None])[:, :, 0]
+        # Between kinks the loss is flat, and BFGS would overshoot at every length that is tried.
         length = np.maximum(np.linalg.norm(direction, axis=1), 1e-300)
         step = direction * np.minimum(1, reaches[active] / length)[:, None]
         line = _LENGTHS[:, None] * step[:, None]
@@ -54,7 +55,6 @@ def minimise(losses: Losses, formulas: int, parameters: int, steps: int) -> Floa
         points[active] += move
         least[active] = np.where(gain > 0, found[rows, best], loss)
         inverses[active], slopes[active], moves[active] = inverse, slope, move
-        # Between kinks the loss is flat, and BFGS would overshoot at every length that is tried.
         moved = np.linalg.norm(move, axis=1)
         widths[active] = np.clip(moved / 4, width / 4, width)
         reaches[active] = _REACH * np.maximum(moved, widths[active])

@@ -16,6 +16,7 @@ from pandas.testing import assert_frame_equal
 
 import deap_ge as ge
 import stacking
+from deap_ge.global_random import _restored
 from deap_ge.study import Experiment, open_executor, run_grid
 from tests.study.processes import start_python, untimed, wait_until
 
@@ -111,25 +112,24 @@ def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
 
 
 def test_dasks_map_serves_deaps_algorithms_and_evolve(cluster):
-    def outcomes(toolbox):
+    def outcomes(toolbox, map_):
+        def undisturbing(function, items):
+            with _restored():  # some versions of Dask draw from `random`, as eaSimple does
+                return list(map_(function, items))
+
         random.seed(1)
+        toolbox.register("map", undisturbing)
         last, _ = algorithms.eaSimple(toolbox.population(n=6), toolbox, 0.8, 0.3, 2, verbose=False)
+        toolbox.register("map", map_)
         evolved = ge.evolve(toolbox, 6, generations=2, seed=1).population
         return [individual.fitness.values for individual in last + evolved]
-
-    def on_the_cluster(function, items):
-        state = random.getstate()  # some versions of Dask draw from it, as DEAP's algorithms do
-        results = list(client.get_executor().map(function, items))
-        random.setstate(state)
-        return results
 
     grammar = ge.paper_grammar("figure1")
     with distributed.Client(cluster[0], set_as_default=False) as client:
         for representation in (ge.WHGE(grammar, 64), ge.DSGE(grammar), stacking.TreeGP(2)):
             toolbox = ge.register(base.Toolbox(), representation, len)
-            alone = outcomes(toolbox)
-            toolbox.register("map", on_the_cluster)
-            assert outcomes(toolbox) == alone
+            alone = outcomes(toolbox, map)
+            assert outcomes(toolbox, client.get_executor().map) == alone
 
 
 def test_a_study_does_not_wait_for_ever_once_the_last_worker_has_died(
