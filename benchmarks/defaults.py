@@ -25,6 +25,7 @@ ON_BITS = {
     "initialiser": "RandomPopulation",
     "mate": "SliceCrossover",
     "mutate": "SliceMutation",
+    "vary.spares": False,
 }
 SEARCHES = {
     "paper preset": {"mapper": "whge", "preset": "paper"},
@@ -92,13 +93,6 @@ def expressibility(**running) -> Tables:
     yield "CFG-GP's best trees", pd.DataFrame(table)
 
 
-def cost(**running) -> Tables:
-    methods = {label: method for label, method in SEARCHES.items() if label != "CFG-GP"}
-    runs = ge.Study(AS_RUN, methods, {"evaluations": 25_000}, [1]).run(**running).runs
-    table = medians(runs, "cpu_seconds")
-    yield "seconds", with_ratio(table, table.loc["paper preset"])
-
-
 def ideas(**running) -> Tables:
     methods = {label: ON_BITS | change for label, change in WITHOUT.items()}
     runs = ge.Study(AS_RUN, methods, BUDGET, FEWER_SEEDS).run(**running).runs
@@ -111,7 +105,7 @@ def pge(**running) -> Tables:
     yield "fitness", with_ratio(medians(study.run(**running).runs, "fitness"), PAPERS_BEST)
 
 
-TABLES = {each.__name__: each for each in (mappers, others, expressibility, cost, ideas, pge)}
+TABLES = {each.__name__: each for each in (mappers, others, expressibility, ideas, pge)}
 
 
 def print_table(title: str, table: pd.DataFrame) -> None:

@@ -78,7 +78,7 @@ STEP_SETTINGS = {
     ge.MuPlusLambda: (WHGE, {"ties": "children", "unique": "fitness", "holders": 2}),
     **dict.fromkeys([ge.Generational, ge.MuCommaLambda], (WHGE, {"elites": 9})),
     ge.Vary: (WHGE, VARY),
-    ge.VaryUntilNew: (WHGE, VARY | {"redraws": 0}),
+    ge.VaryUntilNew: (WHGE, VARY | {"redraws": 0, "spares": True}),
     ge.VaryAnd: (WHGE, RATES),
     PointMutation: (stacking.CartesianGP(3), {"points": 50}),
     StatementMutation: (stacking.LinearGP(3), {"insert": 0.7, "delete": 0.7}),

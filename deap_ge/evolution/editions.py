@@ -1,7 +1,7 @@
 """Stored work goes on with the default steps that it began with.
 
 Edition 1 is the first release's defaults. In edition 2, WHGE's operators are exact and its first
-population is grown.
+population is grown, and WHGE and CFG-GP draw spare children.
 """
 
 from functools import partial
@@ -16,7 +16,8 @@ FIRST_EDITION, EDITION = 1, 2
 
 def edition_of(representation: Representation, preset: str | None) -> int:
     """The edition in which these defaults last changed."""
-    return EDITION if preset is None and isinstance(representation, mappers.WHGE) else FIRST_EDITION
+    has_changed = preset is None and isinstance(representation, mappers.WHGE | mappers.CFGGP)
+    return EDITION if has_changed else FIRST_EDITION
 
 
 def in_first_edition(alias: Any) -> Any:

@@ -63,7 +63,7 @@ def grow_trees(
     seed: int,
 ) -> Ragged:
     """The nodes of a tree for each root rule, height and method; none where no tree would fit."""
-    orders = np.stack([roots, heights, methods], axis=1, dtype=np.int64)
+    orders = np.array([roots, heights, methods], np.int64).T.copy()
     found = extremes(grammar, int(heights.max(initial=0)))
     weights = grammar.probabilities if grammar.weights else np.ones(len(grammar.probabilities))
     return Ragged(*_grow_all(grammar.tables, weights, found, orders, max_nodes, seed))

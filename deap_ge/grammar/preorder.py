@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import InputError
-from ..kernels import IntArray, Ragged, helper, kernel
+from ..kernels import IntArray, Ragged, helper, kernel, natural
 from .model import Grammar
 from .rules import Tables
 
@@ -52,9 +52,14 @@ def checked_trees(grammar: Grammar, trees: Ragged, from_start: bool = False) -> 
 
 def subtree_stats(grammar: Grammar, trees: Ragged) -> SubtreeStats:
     """What operators on trees need to know of each node."""
-    tables, nodes = grammar.tables, checked_trees(grammar, trees).values
-    rules = np.append(tables.option_rule, np.int32(-1))[np.maximum(nodes, -1)]
-    return SubtreeStats(rules, *_measure(tables.first_symbol, nodes))
+    return stats_of_sound(grammar, checked_trees(grammar, trees))
+
+
+def stats_of_sound(grammar: Grammar, trees: Ragged) -> SubtreeStats:
+    """`subtree_stats` of trees that a kernel has made or checked."""
+    stats = np.empty((4, len(trees.values)), np.int32)
+    _measure(grammar.tables, trees.values, stats)
+    return SubtreeStats(*stats)
 
 
 @kernel
@@ -87,19 +92,23 @@ def _first_broken(tables: Tables, nodes: IntArray, offsets: IntArray, from_start
 
 
 @kernel
-def _measure(first_symbol: IntArray, nodes: IntArray) -> tuple[IntArray, IntArray, IntArray]:
-    depths = np.empty(len(nodes), np.int32)
-    sizes, heights = np.empty(len(nodes), np.int32), np.empty(len(nodes), np.int32)
-    for i in range(len(nodes) - 1, -1, -1):
-        depths[i], sizes[i], heights[i] = 1, 1, 0
+def _measure(tables: Tables, nodes: IntArray, stats: IntArray) -> None:
+    rules, depths, sizes, heights = stats[0], stats[1], stats[2], stats[3]
+    for back in range(len(nodes)):
+        i = natural(len(nodes) - 1 - back)
+        rule, size, height = -1, 1, 0
         if nodes[i] >= 0:
-            for _ in range(first_symbol[nodes[i] + 1] - first_symbol[nodes[i]]):
-                child = i + sizes[i]
-                sizes[i] += sizes[child]
-                heights[i] = max(heights[i], heights[child] + 1)
+            option = natural(nodes[i])
+            rule = tables.option_rule[option]
+            for _ in range(tables.first_symbol[option + 1] - tables.first_symbol[option]):
+                child = natural(i + size)
+                size, height = size + sizes[child], max(height, heights[child] + 1)
+        rules[i], depths[i], sizes[i], heights[i] = rule, 0, size, height
+    # A node lies one deeper than the last, less the subtrees that have ended just before it.
+    depth = 0
     for i in range(len(nodes)):
-        child = i + 1
-        while child < i + sizes[i]:
-            depths[child] = depths[i] + 1
-            child += sizes[child]
-    return depths, sizes, heights
+        depth += 1 - depths[i]
+        depths[i] = depth
+        stop = natural(i + sizes[i])
+        if stop < len(nodes):
+            depths[stop] += 1

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from .. import grammar as grammars  # whose parser loads on first use
-from ..contracts import Aliases, Defaults, Representation, Toolbox
+from ..contracts import Aliases, Defaults, Population, Representation, Toolbox
 from ..errors import InputError, require_at_least
 from ..grammar import Derivations, Grammar, Phenotype
 from ..grammar.analysis import lowest_expansions
@@ -43,6 +43,8 @@ class Mapper(Representation):
     honours_weights: ClassVar[bool] = False
     """Whether random genotypes choose options by their weights. If not, weights get a warning."""
 
+    _draws_spares: ClassVar[bool] = False  # in the default search
+
     def __post_init__(self) -> None:
         if not isinstance(self.grammar, Grammar):
             kind = type(self.grammar).__name__
@@ -71,7 +73,7 @@ class Mapper(Representation):
             return {"select": Tournament(toolbox, distinct=True), **self.operators(preset)}
         return {
             "select": MixedSelection(toolbox, distinct=True),
-            "vary": VaryUntilNew(toolbox, cxpb=0.5, mutpb=0.5),
+            "vary": VaryUntilNew(toolbox, cxpb=0.5, mutpb=0.5, spares=self._draws_spares),
             "survive": MuPlusLambda(toolbox, ties="children", unique="fitness", holders=5),
             **self.operators(preset),
         }
@@ -142,9 +144,16 @@ class Mapper(Representation):
         fits[rows] = np.logical_and.reduceat(given.values == found.values, given.offsets[:-1])
         return (genotypes if otherwise is None else either(fits, genotypes, otherwise)), fits
 
-    def _encode_children(self, trees: Ragged, seed: int, parents: Any) -> Any:
+    def _encode_children(self, trees: Ragged, seed: int, parents: Any, rows: IntArray) -> Any:
         """Genotypes for sound trees within the depth limit; a parent's where there is none."""
-        return self.encode(trees, derive_seed(seed, "encode"), parents)[0]
+        return self.encode(trees, derive_seed(seed, "encode"), parents.take(rows))[0]
+
+    def _trees_of(self, parents: Population, genotypes: Any, rows: IntArray) -> Ragged:
+        """Those of some rows of the parents, whose checked genotypes these are."""
+        known = parents.phenotypes  # anything, if the toolbox has another `express`
+        if isinstance(known, Derivations) and known.grammar is self.grammar:
+            return known.nodes.take(rows)
+        return self.express(genotypes.take(rows)).nodes
 
     def subtree_stats(self, trees: Ragged) -> SubtreeStats:
         """The `rules`, `depths`, `sizes` and `heights` of the subtrees at each of `trees.values`.
@@ -155,7 +164,10 @@ class Mapper(Representation):
 
     def grow(self, rules: IntArray, heights: IntArray, seed: int) -> Ragged:
         """A random tree from each rule, of at most its height; an empty row if there is none."""
-        rules, heights = np.broadcast_arrays(np.ravel(rules), heights)
+        rules = np.ravel(rules)
+        if np.shape(heights) != rules.shape:
+            rules, heights = np.broadcast_arrays(rules, heights)
+        heights = np.asarray(heights)
         if len(rules):
             for rule in (rules.min(), rules.max()):
                 require_at_least("a rule's index", rule, 0, len(self.grammar.rules) - 1)

@@ -21,7 +21,7 @@ def _derive_all(
     rows = len(starts) - 1
     nodes = np.empty(reading.max_nodes + 128 * rows, np.int32)
     offsets, reads = np.zeros(rows + 1, np.int64), np.empty(rows, np.int64)
-    paused = np.empty((reading.max_nodes, 3), np.int32)
+    paused = np.empty((min(reading.max_nodes, reading.max_depth), 3), np.int32)
     for row in range(rows):
         end = offsets[row]
         if end + reading.max_nodes > len(nodes):

@@ -57,6 +57,8 @@ def option_for(codon: int, first: int, count: int, bounds: IntArray) -> int:
     """The option that a codon picks: by its remainder, or by the share that it falls in."""
     last = first + count - 1
     if len(bounds) == 0 or bounds[last] == 0:
+        if np.uint64(codon) < np.uint64(count):  # always so in CFG-GP, and a division is slow
+            return natural(first + natural(codon))
         return natural(first + natural(np.uint64(codon) % np.uint64(count)))
     point, low, high = np.int64(codon) % bounds[last], natural(first), natural(last)
     while low < high:

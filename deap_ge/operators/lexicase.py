@@ -44,8 +44,10 @@ class Lexicase(Selection):
 
 def _finite_median(rows: FloatArray) -> FloatArray:
     """The median of each row's finite values, or 0 if it has none. No value may be −∞."""
-    ordered, finite = np.sort(rows, axis=1), np.isfinite(rows).sum(axis=1)
-    each = np.arange(len(rows))
+    ordered, size = np.sort(rows, axis=1), rows.shape[1]
+    if size and np.isfinite(ordered[:, -1]).all():
+        return ordered[:, (size - 1) // 2] / 2 + ordered[:, size // 2] / 2
+    each, finite = np.arange(len(rows)), np.isfinite(rows).sum(axis=1)
     middle = ordered[each, (finite - 1) // 2] / 2 + ordered[each, finite // 2] / 2
     return np.where(finite > 0, middle, 0.0)
 

@@ -41,7 +41,7 @@ class MuPlusLambda(Selection):
         if self.ties == "parents":
             order = cost.argsort(kind="stable")
         else:
-            rows = np.roll(np.arange(len(cost)), -k)
+            rows = np.arange(k, k + len(cost)) % len(cost)
             order = rows[cost[rows].argsort(kind="stable")]
         if self.unique:
             keys = population.phenotypes.keys if self.unique == "phenotype" else _rounded(cost)

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..contracts import Crossover, Mutation, Offspring, Population, Run, Variation
 from ..contracts.individuals import joined_attributes
@@ -52,28 +54,37 @@ class Vary(Variation):
         return {"mate": self.cxpb, "mutate": self.mutpb, **self.mutations}
 
     def batch(self, run: Run, parents: Population, chosen: IntArray, seed: int) -> Offspring:
-        rates = self._rates()
-        rates[COPY] = max(0.0, round(1 - sum(rates.values()), 9))
-        if self.per == "child":
-            rates["mate"] /= 2
-        shares = np.array(list(rates.values()), np.float64)
-        operators, sources, applications, counts = _plan(chosen, shares.cumsum(), seed)
+        children = self._apply_all(run, parents, chosen, seed)
+        if len(children) > len(chosen):  # the last crossover's second child has no place
+            rows = np.arange(len(chosen))
+            rows[np.count_nonzero(children.parents[:, 1] >= 0) - 1 :] += 1
+            return children.take(rows)
+        return children
 
+    def _apply_all(self, run: Run, parents: Population, chosen: IntArray, seed: int) -> Offspring:
+        """A child for each chosen row, and one more if the last application is a crossover."""
+        names, cumulative = _wheel(self.per, *self._rates().items())
+        operators, sources, applications, counts = _plan(chosen, cumulative, seed)
         batches, attributes, start = [], [], 0
-        for name, count in zip(rates, counts.tolist(), strict=True):
+        for name, count in zip(names.tolist(), counts.tolist(), strict=True):
             if count:
                 rows = sources[start : start + count, 0].copy()
                 batches.append(_apply(run, name, parents, rows, derive_seed(seed, name)))
                 attributes.append((run._attributes(batches[-1], parents, rows), count))
             start += count
         genotypes = batches[0].join(*batches[1:]) if len(batches) > 1 else batches[0]
-        names = np.array(list(rates))[operators]
-        children = Offspring(
-            genotypes, sources, names, applications, attributes=joined_attributes(attributes)
-        )
-        if len(children) > len(chosen):  # the last crossover's second child has no place
-            return children.take(np.delete(np.arange(len(children)), counts[0] - 1))
-        return children
+        joined = joined_attributes(attributes)
+        return Offspring(genotypes, sources, names[operators], applications, attributes=joined)
+
+
+@lru_cache(maxsize=64)
+def _wheel(per: str, *named_rates: tuple[str, float]) -> tuple[NDArray[np.str_], FloatArray]:
+    """The operators' names, and the running sum of their shares of the applications."""
+    rates = dict(named_rates)
+    rates[COPY] = max(0.0, round(1 - sum(rates.values()), 9))
+    if per == "child":
+        rates["mate"] /= 2
+    return np.array(list(rates)), np.array(list(rates.values()), np.float64).cumsum()
 
 
 def _apply(run: Run, name: str, parents: Population, rows: IntArray, seed: int) -> Any:

@@ -196,7 +196,7 @@ def _has_later_defaults(cell: _Cell) -> bool:
 def _warn_of_two_editions(asked: Iterable[_Cell], found: Iterable[_Cell]) -> None:
     if 0 < sum(map(_has_later_defaults, found)) < sum(map(_has_later_defaults, asked)):
         warnings.warn(
-            "the store's experiments keep WHGE's earlier default search, and the added ones have "
+            "the store's experiments keep an earlier default search, and the added ones have "
             "the present one: to compare like with like, name another store",
             stacklevel=4,
         )

@@ -162,7 +162,10 @@ class EvolvedStacker(BaseStacker):
             toolbox.register("select", search.select)
             toolbox.register("vary", toolbox.vary, **search.vary)
             toolbox.register("survive", search.survive)
-            if type(representation) is WHGE:  # the settings above were chosen for this search
+            # The settings above were chosen for a search with no spares and no exact operators.
+            if getattr(toolbox.vary.func, "spares", False):
+                toolbox.register("vary", toolbox.vary, spares=False)
+            if type(representation) is WHGE:
                 toolbox.register("population", RandomPopulation(toolbox))
                 toolbox.register("mate", toolbox.mate, exact=False)
                 toolbox.register("mutate", toolbox.mutate, exact=False)

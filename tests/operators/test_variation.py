@@ -7,7 +7,7 @@ import pytest
 from deap import base
 
 import deap_ge as ge
-from deap_ge.contracts import Population
+from deap_ge.contracts import Population, Run
 from deap_ge.kernels import Matrix
 from tests.random_grammars import FIGURE_1
 
@@ -100,10 +100,10 @@ def test_crossover_alone_fills_any_population(size):
     assert len(generations(ge.Vary, size, cxpb=1.0, mutpb=0.0)[1].children) == size
 
 
-def test_children_are_redrawn_until_new():
-    steps = generations(
-        ge.VaryUntilNew, 30, 5, cxpb=0.3, mutpb=0.0, mutations={"scramble": 0.3}, redraws=2000
-    )
+@pytest.mark.parametrize("spares", [False, True])
+def test_children_are_redrawn_until_new(spares):
+    rates = {"cxpb": 0.3, "mutpb": 0.0, "mutations": {"scramble": 0.3}}
+    steps = generations(ge.VaryUntilNew, 30, 5, **rates, redraws=2000, spares=spares)
     old = set(steps[0].children.phenotypes)
     for step in steps[1:]:
         new = list(step.children.phenotypes)
@@ -113,9 +113,39 @@ def test_children_are_redrawn_until_new():
         assert np.bincount(step.lineage.applications).max() <= 2
 
 
-def test_redraws_are_bounded_and_cost_no_evaluations():
-    last = generations(ge.VaryUntilNew, 10, 3, ge.Grammar.from_text("<a> ::= x"), redraws=5)[-1]
+@pytest.mark.parametrize("spares", [False, True])
+def test_redraws_are_bounded_and_cost_no_evaluations(spares):
+    one_text = ge.Grammar.from_text("<a> ::= x")
+    last = generations(ge.VaryUntilNew, 10, 3, one_text, redraws=5, spares=spares)[-1]
     assert (last.record["redraws"], last.evaluations) == (50, 40)
+
+
+def test_spares_take_few_batches_and_favour_no_operator_and_are_not_remembered():
+    batches = []
+
+    class Counted(ge.CFGGP):
+        def express(self, genotypes):
+            batches.append(len(genotypes))
+            return super().express(genotypes)
+
+    def run(spares):
+        problem, operators, keys = ge.benchmark("pagie1", as_run=True), [], set()
+
+        def note(step):
+            keys.update(step.children.phenotypes.keys.tolist())
+            if step.lineage:
+                operators.extend(step.lineage.operators)
+                assert set(Run.current().memory["seen"].tolist()) == keys
+
+        toolbox = ge.register(base.Toolbox(), Counted(problem.grammar), problem)
+        toolbox.register("vary", toolbox.vary, spares=spares)
+        batches.clear()
+        ge.evolve(toolbox, generations=30, seed=1, callback=note)
+        return len(batches), operators.count("mate") / len(operators)
+
+    (few, share), (many, wanted) = run(True), run(False)
+    assert few < many / 2
+    assert share == pytest.approx(wanted, abs=0.04)
 
 
 def test_rates_are_checked():

@@ -107,6 +107,7 @@ def on_bits(toolbox):
     toolbox.register("population", ge.operators.RandomPopulation(toolbox))
     toolbox.register("mate", ge.SliceCrossover(mapper))
     toolbox.register("mutate", ge.SliceMutation(mapper))
+    toolbox.register("vary", toolbox.vary, spares=False)
     return toolbox
 
 

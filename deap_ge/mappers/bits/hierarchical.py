@@ -173,6 +173,8 @@ class WHGE(HGE):
     depth: int = 3
     variant: str = "released"
 
+    _draws_spares = True
+
     def _check_settings(self) -> None:
         require_choice("variant", self.variant, VARIANTS)
         _ = self.scheme  # a depth that will not do is refused now

@@ -48,7 +48,7 @@ class Effort(NamedTuple):
 
 
 NEARBY = Effort(steps=8, setbacks=10)
-"""For a small change to a tree. With less, so many fail that drawing them again costs more."""
+"""For a small tree, or a small change to one."""
 
 
 class _Room(NamedTuple):

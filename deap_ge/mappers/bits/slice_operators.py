@@ -23,11 +23,13 @@ from ...kernels import (
 from ..rows import partners
 from .grafts import GROWN, graft
 from .ones import Ones, count_ones, new_ones
-from .repair import NEARBY, SOLVED, repair
+from .repair import SOLVED, Effort, repair
 from .scheme import Scheme
 from .slicing import choose
 
 _ANY = -1
+# A hopeless child takes several times as long as any other, so it is soon given up.
+_EFFORT = Effort(steps=8, setbacks=4)
 
 
 @runtime_checkable
@@ -127,11 +129,8 @@ class SliceCrossover(Crossover):
 def _bits_and_trees(
     step: SliceMutation | SliceCrossover, parents: Population, rows: IntArray
 ) -> tuple[ByteArray, Ragged]:
-    mapper, genotypes = step.representation, step._genotypes(parents).take(rows)
-    known = parents.phenotypes  # anything, if the toolbox has another `express`
-    if isinstance(known, Derivations) and known.grammar is mapper.grammar:
-        return genotypes.values, known.nodes.take(rows)
-    return genotypes.values, mapper.express(genotypes).nodes
+    genotypes = step._genotypes(parents)
+    return genotypes.take(rows).values, step.representation._trees_of(parents, genotypes, rows)
 
 
 def _exact_children(
@@ -146,7 +145,7 @@ def _exact_children(
         graft(step.representation, trees, donors, bits, step.tries, seed),
         bits.copy(),
     )
-    failed = repair(step.representation.scheme, wanted, children, NEARBY, seed ^ 1) != SOLVED
+    failed = repair(step.representation.scheme, wanted, children, _EFFORT, seed ^ 1) != SOLVED
     children[failed] = bits[failed]
     return Matrix(children)
 

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from ...contracts import Aliases
-from ...grammar import Derivations
+from ...grammar import Derivations, Tables
 from ...grammar.growth import FULL, GROW
-from ...kernels import Ragged
+from ...kernels import IntArray, Ragged, kernel, natural
 from ..choices import leftmost_choices
 from ..integer_lists import IntegerMapper
 from ..leftmost import derive_leftmost
@@ -34,6 +36,7 @@ class CFGGP(IntegerMapper):
     """
 
     honours_weights = True
+    _draws_spares = True
 
     @property
     def default_depth(self) -> int:
@@ -51,11 +54,27 @@ class CFGGP(IntegerMapper):
     def inverse(self, trees: Ragged, seed: int) -> Ragged:
         return leftmost_choices(self.grammar.tables, trees).wanted
 
-    def _encode_children(self, trees: Ragged, seed: int, parents: Ragged) -> Any:
+    def _encode_children(self, trees: Ragged, seed: int, parents: Ragged, rows: IntArray) -> Any:
         if type(self) is not CFGGP:  # a subclass may map in another way
-            return super()._encode_children(trees, seed, parents)
-        fits = (trees.lengths > 0) & (trees.lengths <= self.node_cap())
-        return either(fits, self.inverse(trees, seed), parents)
+            return super()._encode_children(trees, seed, parents, rows)
+        children = Ragged(*_choices(self.grammar.tables, trees.values, trees.offsets))
+        fits = ((lengths := trees.lengths) > 0) & (lengths <= self.node_cap())
+        return children if fits.all() else either(fits, children, parents.take(rows))
 
     def operators(self, preset: str | None) -> Aliases:
         return {"mate": SubtreeCrossover(self), "mutate": SubtreeMutation(self)}
+
+
+@kernel
+def _choices(tables: Tables, nodes: IntArray, offsets: IntArray) -> tuple[IntArray, IntArray]:
+    """`inverse`, for sound trees."""
+    choices, ends = np.empty(len(nodes), np.int32), np.empty(len(offsets), np.int64)
+    ends[0] = end = 0
+    for row in range(len(offsets) - 1):
+        for i in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+            option = natural(max(nodes[i], 0))  # a terminal's entry is written, and not kept
+            first = tables.first_option[natural(tables.option_rule[option])]
+            choices[natural(end)] = option - first
+            end += nodes[i] >= 0
+        ends[row + 1] = end
+    return choices[:end], ends

@@ -7,7 +7,8 @@ import numpy as np
 
 from ...contracts import Crossover, Mutation, Population
 from ...errors import require_at_least
-from ...kernels import IntArray, Ragged, below, derive_seed, helper, kernel, new_stream
+from ...grammar.preorder import SubtreeStats, stats_of_sound
+from ...kernels import IntArray, below, derive_seed, helper, kernel, natural, new_stream
 from ..base import Mapper, require_inverse
 from ..rows import draw_positions
 
@@ -30,13 +31,12 @@ class SubtreeCrossover(Crossover):
 
     def batch(self, parents: Population, first: IntArray, second: IntArray, seed: int) -> Any:
         mapper: Mapper = self.representation
-        genotypes = self._genotypes(parents).take(np.concatenate((first, second)))
-        trees = mapper.express(genotypes).nodes
-        stats = mapper.subtree_stats(trees)
-        room = mapper.depth_limit - stats.depths
-        points = _match(trees.offsets, stats.rules, room, stats.heights, seed)
-        children = trees.swap(np.arange(len(trees)), _subtrees(trees, stats.sizes, points))
-        return mapper._encode_children(children, seed, genotypes)
+        genotypes, rows = self._genotypes(parents), np.concatenate((first, second))
+        trees = mapper._trees_of(parents, genotypes, rows)
+        stats = stats_of_sound(mapper.grammar, trees)
+        cuts = _match(trees.offsets, stats, mapper.depth_limit, seed)
+        children = trees.swap(np.arange(len(rows)), cuts)
+        return mapper._encode_children(children, seed, genotypes, rows)
 
 
 @dataclass(frozen=True)
@@ -61,60 +61,58 @@ class SubtreeMutation(Mutation):
 
     def batch(self, parents: Population, rows: IntArray, seed: int) -> Any:
         mapper: Mapper = self.representation
-        genotypes = self._genotypes(parents).take(rows)
-        trees = mapper.express(genotypes).nodes
-        stats, valid = mapper.subtree_stats(trees), trees.lengths > 0
+        grammar, genotypes = mapper.grammar, self._genotypes(parents)
+        trees = mapper._trees_of(parents, genotypes, rows)
+        stats = stats_of_sound(grammar, trees)
+        points = draw_positions(trees, stats.rules >= 0, None, np.random.default_rng(seed))
 
-        points = np.full(len(rows), -1)
-        points[valid] = draw_positions(trees, stats.rules >= 0, None, np.random.default_rng(seed))
-        rules, depths = np.append(stats.rules, 0)[points], np.append(stats.depths, 1)[points]
-        wanted = np.array(mapper.grammar.heights)[rules] + self.headroom
-        heights = np.minimum(wanted, mapper.depth_limit - depths)
+        valid, cuts = trees.lengths > 0, trees.offsets[:-1, None].repeat(2, axis=1)
+        rules, room = np.zeros(len(rows), np.int64), np.full(len(rows), mapper.depth_limit - 1)
+        rules[valid], room[valid] = stats.rules[points], mapper.depth_limit - stats.depths[points]
+        heights = np.minimum(np.array(grammar.heights)[rules] + self.headroom, room)
         new = mapper.grow(rules, heights, derive_seed(seed, "subtrees"))
 
+        cuts[valid, 0] = points
+        cuts[valid, 1] = points + stats.sizes[points] * (new.lengths[valid] > 0)
         each = np.arange(len(rows))
-        cuts = _subtrees(trees, stats.sizes, np.where(new.lengths > 0, points, -1))
         children = trees.splice(each, cuts, new, new.spans(each))
-        return mapper._encode_children(children, seed, genotypes)
-
-
-def _subtrees(trees: Ragged, sizes: IntArray, points: IntArray) -> IntArray:
-    """The start and stop of the subtree at a point of each tree; an empty stretch for −1."""
-    starts = np.where(points >= 0, points, trees.offsets[:-1])
-    return np.column_stack([starts, starts + np.append(sizes, 0)[points]])
+        return mapper._encode_children(children, seed, genotypes, rows)
 
 
 @kernel
-def _match(
-    offsets: IntArray, rules: IntArray, room: IntArray, heights: IntArray, seed: int
-) -> IntArray:
-    """A node in each tree of the first half, and its match in the second; −1 where none is found.
-
-    `rules` is −1 for a terminal, and `room` is the height that a node's subtree may have.
+def _match(offsets: IntArray, stats: SubtreeStats, depth_limit: int, seed: int) -> IntArray:
+    """The start and stop of a subtree in each tree of the first half, and of its match in the
+    second. Both are empty where none is found.
     """
-    stream = new_stream(seed)
+    stream, rules = new_stream(seed), stats.rules
     pairs = (len(offsets) - 1) // 2
-    points = np.empty(2 * pairs, np.int64)
+    cuts = np.empty((2 * pairs, 2), np.int64)
     for one in range(pairs):
         other = pairs + one
-        points[one] = points[other] = -1
         root, size = offsets[one], offsets[one + 1] - offsets[one]
+        cuts[one, 0] = cuts[one, 1] = root
+        cuts[other, 0] = cuts[other, 1] = offsets[other]
         for _ in range(_TRIES if size else 0):
             node = root + below(stream, size)
             while rules[node] < 0:
                 node = root + below(stream, size)
-            matches = 0
+            matches, found = 0, 0
             # To swap the two roots would change nothing.
             for match in range(offsets[other] + (node == root), offsets[other + 1]):
-                if rules[match] == rules[node] and _both_fit(room, heights, node, match):
+                if _can_swap(stats, depth_limit, natural(node), natural(match)):
                     matches += 1
-                    if below(stream, matches) == 0:
-                        points[one], points[other] = node, match
+                    found = match if below(stream, matches) == 0 else found
             if matches:
+                cuts[one, 0], cuts[one, 1] = node, node + stats.sizes[node]
+                cuts[other, 0], cuts[other, 1] = found, found + stats.sizes[found]
                 break
-    return points
+    return cuts
 
 
 @helper
-def _both_fit(room: IntArray, heights: IntArray, one: int, other: int) -> bool:
-    return bool(heights[one] <= room[other] and heights[other] <= room[one])
+def _can_swap(stats: SubtreeStats, depth_limit: int, one: int, other: int) -> bool:
+    return bool(
+        (stats.rules[one] == stats.rules[other])
+        & (stats.depths[other] + stats.heights[one] <= depth_limit)
+        & (stats.depths[one] + stats.heights[other] <= depth_limit)
+    )
