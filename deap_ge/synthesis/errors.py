@@ -8,6 +8,7 @@ from .instructions import SPAN, stretch
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _BUCKETS = 1024
 TALLIES = 2 * _BUCKETS + 1
+RECENT = 2**13
 
 
 @helper
@@ -45,13 +46,21 @@ def _count(heap: FloatArray, value: float, change: int, floor: int, tally: IntAr
 
 @helper
 def sequence_error(
-    heap: FloatArray, value: float, wanted: float, tolerance: float, tally: IntArray
+    heap: FloatArray,
+    value: float,
+    wanted: float,
+    key: float,
+    tolerance: float,
+    tally: IntArray,
+    recent: IntArray,
 ) -> tuple[float, float]:
     """The error, which is 0 only if they are equal; and one that puts the right length first.
 
     The error counts the items and the pairs of neighbours that they do not share, which follows the
     edit distance (Ukkonen's q-gram distance), and the places that differ. Floats seldom match, so
     for those it counts the places and adds how far off they are.
+
+    Many programs give the same output, so what is shared is `recent` by the value's digest, `key`.
     """
     (a, n), (b, m) = stretch(value), stretch(wanted)
     misplaced, distance = abs(n - m), 0.0
@@ -64,7 +73,11 @@ def sequence_error(
     by_place = misplaced + float(SPAN) * abs(n - m)
     if tolerance > 0:
         return misplaced + abs(n - m) + distance / (1 + distance), by_place
-    floor = tally[-1] = tally[-1] + SPAN  # above every earlier tally, so that none needs clearing
-    for counted, change in (wanted, 1), (value, -1):
-        shared = _count(heap, counted, change, floor, tally)
+    pair = int(key + wanted)
+    place = 2 * natural(np.uint64(pair) * _MIXER >> np.uint64(52))
+    if recent[place] != pair:
+        floor = tally[-1] = tally[-1] + SPAN  # above every earlier tally, so none needs clearing
+        for counted, change in (wanted, 1), (value, -1):
+            recent[place], recent[place + 1] = pair, _count(heap, counted, change, floor, tally)
+    shared = recent[place + 1]
     return float(2 * (2 * max(n, m) - shared) + misplaced + abs(n - m)), by_place

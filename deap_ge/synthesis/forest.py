@@ -4,7 +4,8 @@ import numpy as np
 
 from ..grammar import Grammar
 from ..grammar.preorder import subtree_stats
-from ..kernels import FloatArray, IntArray, Ragged
+from ..kernels import FloatArray, IntArray, Ragged, natural
+from ..kernels.jit import lean_kernel
 
 Spans = IntArray
 """Stretches of an array of nodes. The last axis has a start and a stop."""
@@ -23,13 +24,13 @@ class Forest:
 
     def any_node(self, within: Spans, rng: np.random.Generator) -> IntArray:
         """A non-terminal in each span."""
-        low, high = self._inner.searchsorted(within.T)
+        low, high = _ranks(self._inner, within.T)
         nodes: IntArray = self._inner[rng.integers(low, high)]
         return nodes
 
     def node_of(self, rules: IntArray, within: Spans, rng: np.random.Generator) -> IntArray:
         """A node of each rule in each span, or −1 if there is none."""
-        low, high = self._by_rule.searchsorted(rules * len(self.rules) + within.T)
+        low, high = _ranks(self._by_rule, rules * len(self.rules) + within.T)
         drawn = self._by_rule.take(rng.integers(low, np.maximum(high, low + 1)), mode="clip")
         return np.where(low < high, drawn % len(self.rules), -1)
 
@@ -47,20 +48,54 @@ class Lottery:
     """Draws an item of a rule, by weight. The items are in the order of their rules."""
 
     def __init__(self, rules: IntArray, weights: FloatArray) -> None:
-        self._bounds = np.cumsum(weights / np.bincount(rules, weights)[rules])
+        self._bounds = _ordinals(np.cumsum(weights / np.bincount(rules, weights)[rules]))
 
     def draw(self, rules: IntArray, rng: np.random.Generator) -> IntArray:
         """One for each of these rules."""
-        return self._bounds.searchsorted(rules + rng.uniform(1e-9, 1 - 1e-9, rules.shape))
+        return _ranks(self._bounds, _ordinals(rules + rng.uniform(1e-9, 1 - 1e-9, rules.shape)))
+
+
+def _ordinals(positive: FloatArray) -> IntArray:
+    """Integers in the same order as some doubles: their bits."""
+    return positive.view(np.int64)
+
+
+def _ranks(ordered: IntArray, values: IntArray) -> IntArray:
+    """`ordered.searchsorted(values)`, and several times as fast on values in no order."""
+    ranks = np.zeros(values.shape, np.int64)
+    _bisect(ordered, values.ravel(), ranks.ravel())
+    return ranks
+
+
+@lean_kernel
+def _bisect(ordered: IntArray, values: IntArray, ranks: IntArray) -> None:
+    """All searches take each step together, so none waits for memory or for a branch."""
+    left = len(ordered)
+    while left:
+        step = (left + 1) >> 1
+        for i in range(len(values)):
+            ranks[i] += step * (ordered[natural(ranks[i] + step - 1)] < values[i])
+        left -= step
 
 
 def assembled(nodes: IntArray, pieces: Spans) -> Ragged:
     """A tree for each row of pieces, made of those stretches of the nodes."""
-    starts, stops = pieces.reshape(-1, 2).T
-    lengths = stops - starts
-    ends = np.cumsum(lengths)
-    places = np.repeat(stops - ends, lengths) + np.arange(lengths.sum())
-    return Ragged(nodes[places], np.append(0, ends[pieces.shape[1] - 1 :: pieces.shape[1]]))
+    pieces, offsets = np.ascontiguousarray(pieces), np.zeros(len(pieces) + 1, np.int64)
+    values = np.empty((pieces[..., 1] - pieces[..., 0]).sum(), nodes.dtype)
+    _assemble(nodes, pieces, values, offsets)
+    return Ragged(values, offsets)
+
+
+@lean_kernel
+def _assemble(nodes: IntArray, pieces: Spans, values: IntArray, offsets: IntArray) -> None:
+    end = 0
+    for row in range(len(pieces)):
+        for piece in range(pieces.shape[1]):
+            at = pieces[row, piece, 0]
+            while at < pieces[row, piece, 1]:
+                values[natural(end)] = nodes[natural(at)]
+                at, end = at + 1, end + 1
+        offsets[row + 1] = end
 
 
 def primitive_counts(trees: Ragged) -> IntArray:

@@ -10,16 +10,18 @@ from ..kernels import helper, natural
 # the stack. In a loop, ITEM takes a further item and BREAK skips the rest. After one, COLLECT makes
 # a sequence of what it left on the stack.
 CONSTANT, LOAD, STORE, DUP, OVER, SWAP, DROP, IF, ELSE, FOR, NEXT, ITEM, BREAK = range(13)
+# RECALL gives the value of a shared subprogram. If need be it calls its code, which ends in KEEP.
+RECALL, KEEP = range(13, 15)
 # A value from one value, then from two.
-NOT, ABS, SQRT, TRUNC, FLOOR, CHR, LEN = range(13, 20)
-ADD, SUB, MUL, DIV, FLOORDIV, MOD, POW, GCD, MIN, MAX, LT, LE, EQ, INDEX = range(20, 34)
+NOT, ABS, SQRT, TRUNC, FLOOR, CHR, LEN = range(15, 22)
+ADD, SUB, MUL, DIV, FLOORDIV, MOD, POW, GCD, MIN, MAX, LT, LE, EQ, INDEX = range(22, 36)
 # A value from a search through sequences.
-SLICE, PARSE, COMPARE, COUNT, POSITION, FIND = range(34, 40)
+SLICE, PARSE, COMPARE, COUNT, POSITION, FIND = range(36, 42)
 # A new sequence from one value, from two and from three.
-COLLECT, SINGLE, REVERSE, SORT, UNIQUE, DECIMAL = range(40, 46)
-CONCAT, REPEAT, ZIP, SPLIT, WORDS, JOIN, RANGE = range(46, 53)
+COLLECT, SINGLE, REVERSE, SORT, UNIQUE, DECIMAL = range(42, 48)
+CONCAT, REPEAT, ZIP, SPLIT, WORDS, JOIN, RANGE = range(48, 55)
 # Only in a primitive's code: the place of an argument's code, and the ends of a choice and of all.
-ARGUMENT, THEN, END = range(53, 56)
+ARGUMENT, THEN, END = range(55, 58)
 
 LARGEST = 2.0**53
 """Doubles hold every integer below this, and a number that reaches it has overflowed."""

@@ -7,6 +7,7 @@ So every sentence is a Python expression in which the types fit and each variabl
 import itertools
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,13 +16,13 @@ from ..grammar import Grammar
 from . import instructions as op
 from .heap import END_OF_STRING, Heap
 from .kinds import BOOL, CHAR, FLOAT, INT, ITEM_OF, LIST_OF, STR, STRS
-from .machine import Code
+from .lowering import ROUTINE, WORD, Code
 from .primitives import PRIMITIVES, Primitive
 
 VARIABLES = {INT: "nm", FLOAT: "xy", BOOL: "pq", CHAR: "cd", STR: "st"}
 """By type, the names of the first and the second variable in a scope. None has more."""
 
-Word = tuple[int, float]
+Word = tuple[int, int, float]
 
 
 class Rule(NamedTuple):
@@ -90,12 +91,12 @@ class Language:
     def _leaves(self, rule: Rule) -> Iterator[Option]:
         for name in (*self._inputs, *rule.variables):
             if self.slots[name] == rule.kind:
-                yield Option([name], [(op.LOAD, self._slot(name))])
+                yield Option([name], [(op.LOAD, self._slot(name), 0.0)])
         # Each rule has a constant, so that it can end whatever primitives are left out.
         fallbacks: dict[str, list[Any]] = {BOOL: [True, False], CHAR: [" "]}
         for value in self._constants.get(rule.kind) or fallbacks.get(rule.kind, [[]]):
             text = f"({value!r})" if repr(value).startswith("-") else repr(value)
-            yield Option([text], [(op.CONSTANT, self._heap.add(value, rule.kind))])
+            yield Option([text], [(op.CONSTANT, 0, self._heap.add(value, rule.kind))])
 
     def _applications(self, rule: Rule) -> Iterator[Option]:
         for form, deep in self._forms:
@@ -114,35 +115,40 @@ class Language:
 
     def _word(self, word: str, pieces: list[str], bound: dict[str, str], deep: bool) -> Word:
         if word.startswith("{"):
-            return op.ARGUMENT, pieces.index(word)
+            return op.ARGUMENT, [p for p in pieces if p[0] == "{"].index(word), 0.0
         if word.startswith("@"):
-            return op.CONSTANT, self._heap.table(word[1:])
+            return op.CONSTANT, 0, self._heap.table(word[1:])
         if word.lstrip("=") in bound:
-            return op.STORE if "=" in word else op.LOAD, self._slot(bound[word[-1]])
+            return op.STORE if "=" in word else op.LOAD, self._slot(bound[word[-1]]), 0.0
         if word[0].isupper():
             name, _, operand = word.partition(":")
-            return getattr(op, name), float(operand or deep)
-        return op.CONSTANT, float(word)
+            return getattr(op, name), 0, float(operand or deep)
+        return op.CONSTANT, 0, float(word)
 
     def _slot(self, name: str) -> int:
         return list(self.slots).index(name)
 
     def _code(self) -> Code:
-        marking = f"FOR {END_OF_STRING} SINGLE CONCAT NEXT COLLECT 0 JOIN".split()
-        endings = [[], [self._word(word, [], {}, False) for word in marking]]
-        codes = [*endings, *(each.code for rule in self.options.values() for each in rule)]
-        words = [word for code in codes for word in (*code, (op.END, 0.0))]
-        starts = np.cumsum([0, *(len(code) + 1 for code in codes)])
-        kinds = [rule.kind for rule, options in self.options.items() for _ in options]
-        return Code(
-            np.array([opcode for opcode, _ in words], np.int64),
-            np.array([operand for _, operand in words], np.float64),
-            starts[2:-1].astype(np.int64),
-            np.array([starts[int(kind == STRS)] for kind in kinds], np.int64),
-            np.array([kind in ITEM_OF for kind in kinds], np.int64),
-            self.grammar.tables.first_symbol,
-            max(map(len, codes)) + 1,
-        )
+        words: list[Word] = [(op.CONSTANT, 0, op.RAISES), (op.END, 0, False)]
+
+        @cache
+        def routine(code: tuple[Word, ...], is_sequence: bool) -> tuple[int, ...]:
+            opcodes, start = [opcode for opcode, _, _ in code], len(words)
+            words.extend([*code, (op.END, 0, is_sequence)])
+            reads, binds = (
+                sum({1 << slot for opcode, slot, _ in code if opcode == each})
+                for each in (op.LOAD, op.STORE)
+            )
+            arity = opcodes.count(op.ARGUMENT)
+            return start, len(code) - arity - opcodes.count(op.THEN), reads, binds, arity
+
+        marking = f"{{0}} FOR {END_OF_STRING} SINGLE CONCAT NEXT COLLECT 0 JOIN".split()
+        marked = tuple(self._word(word, ["{0}"], {}, False) for word in marking)
+        options = [(rule.kind, each.code) for rule, own in self.options.items() for each in own]
+        routines = [routine(tuple(code), kind in ITEM_OF) for kind, code in options]
+        wholes = [routine(marked if k == STRS else marked[:1], k in ITEM_OF)[0] for k, _ in options]
+        longest = max(len(marked), *(len(code) for _, code in options)) + 1
+        return Code(np.array(words, WORD), np.array(routines, ROUTINE), np.array(wholes), longest)
 
 
 def kinds_for(given: Collection[str]) -> list[str]:

@@ -16,7 +16,8 @@ from .language import Language
 from .machine import Given, Limits
 from .problem import Synthesis, behaviours
 
-_ROUNDS, _PROBES, _LARGEST = 4, 24, 9
+_ROUNDS, _LARGEST = 4, 9
+_PROBES, _MOST_FAILURES = 24, 9
 _TRIES = np.array([1500, 600, 120])  # for each rule and round, by its number of variables
 _SHARES_BY_SIZE = np.array([0, 35, 14, 18, 12, 9, 6, 3, 2, 1])
 _NEVER = 1e-6  # the odds of an option that is drawn only where its rule has no other
@@ -42,27 +43,34 @@ class Library:
     def __init__(self, problem: Synthesis, seed: int, thoroughness: float = 1.0) -> None:
         self._grammar, tables = problem.grammar, problem.grammar.tables
         places = tables.first_symbol[:-1, None] + np.arange(np.diff(tables.first_symbol).max())
-        self._is_symbol = places < tables.first_symbol[1:, None]
-        self._symbols = tables.symbols.take(places, mode="clip").astype(np.int64)
-        self.arguments = np.where(self._is_symbol, np.maximum(self._symbols, -1), -1)
+        is_symbol = places < tables.first_symbol[1:, None]
+        symbols = tables.symbols.take(places, mode="clip").astype(np.int64)
+        self.arguments = np.where(is_symbol, np.maximum(symbols, -1), -1)
         self._is_leaf, self._odds = (self.arguments < 0).all(axis=1), _odds(problem._language)
         can_wrap = (self.arguments == tables.option_rule[:, None]).any(axis=1)
         self.options = Lottery(tables.option_rule, np.where(self._is_leaf, _NEVER, self._odds))
         self.wrappers = Lottery(tables.option_rule, np.where(can_wrap, self._odds, _NEVER))
         self.nodes = np.arange(-len(self._grammar.terminals), len(places), dtype=np.int32)
         self._singles, self.executions = self.nodes, 0
+        starts = np.column_stack([np.arange(len(places)), symbols]) - self.nodes[0]
+        stops = starts + np.column_stack([np.ones(len(places), np.int64), is_symbol])
+        self._skeletons = np.stack(
+            [starts, stops], axis=-1
+        )  # each option and its symbols, as singles
+        self._piece_rules = np.column_stack([np.full(len(places), -1), self.arguments])
         self._fill(problem, np.random.default_rng(seed), thoroughness)
         self.forest = Forest(self._grammar, self.trees)
 
     def draw(self, rules: IntArray, rng: np.random.Generator) -> Spans:
         """An entry of each rule; most are very small."""
-        entries = self._entries.draw(rules, rng)
-        return np.stack([self.trees.offsets[entries], self.trees.offsets[entries + 1]], axis=-1)
+        return self._spans.take(self._entries.draw(rules, rng), axis=0)
 
     def applied(self, options: IntArray, rng: np.random.Generator) -> Spans:
         """The pieces of each option with entries as its arguments: itself, then each symbol."""
-        pieces, rules = self._skeletons(options), self.arguments[options]
-        pieces[:, 1:][rules >= 0] = self.draw(rules[rules >= 0], rng)
+        pieces = self._skeletons.take(options, axis=0) + len(self.trees.values)
+        rules = self._piece_rules.take(options, axis=0).ravel()
+        places = np.flatnonzero(rules >= 0)
+        pieces.reshape(-1, 2)[places] = self.draw(rules[places], rng)
         return pieces
 
     def _fill(self, problem: Synthesis, rng: np.random.Generator, thoroughness: float) -> None:
@@ -71,26 +79,20 @@ class Library:
         roots = np.repeat(np.arange(len(rules)), tries)
         # A constant in another type, such as ord(' '), is worth having although it never varies.
         converts = np.array([o.primitive in ("ord", "float") for os in rules.values() for o in os])
-        new = assembled(self.nodes, self._skeletons(np.flatnonzero(self._is_leaf)))
+        new = assembled(self.nodes, self._skeletons[self._is_leaf])
         trees, keys = new.take(np.arange(0)), np.empty(0, np.uint64)
         for round_ in range(_ROUNDS + 1):
             if round_:
                 new = assembled(self.nodes, self.applied(self.options.draw(roots, rng), rng))
                 new = new.take(np.flatnonzero(primitive_counts(new) <= _LARGEST))
-            outputs = problem._run(new, probes).outputs
-            self.executions += outputs.size
+            outputs, *_, runs = problem._run(new, probes)
+            self.executions += int(runs.sum())
             is_basic = primitive_counts(new) <= 1 + converts[self._roots(new)[0]]
             useful = np.flatnonzero(is_basic | _is_useful(outputs))
             trees, keys = trees.join(new.take(useful)), np.append(keys, behaviours(outputs[useful]))
             kept = self._smallest_of_each(trees, keys)
             trees, keys = trees.take(kept), keys[kept]
             self._hold(trees)
-
-    def _skeletons(self, options: IntArray) -> Spans:
-        zero = len(self.nodes) - len(self.arguments)
-        starts = zero + np.column_stack([options, self._symbols[options]])
-        lengths = np.column_stack([np.ones_like(options), self._is_symbol[options]])
-        return np.stack([starts, starts + lengths], axis=-1)
 
     def _roots(self, trees: Ragged) -> tuple[IntArray, IntArray]:
         """The option and the rule at each root."""
@@ -111,6 +113,7 @@ class Library:
         and for less if many others have that root.
         """
         self.trees, self.nodes = trees, np.append(trees.values, self._singles)
+        self._spans = np.column_stack([trees.offsets[:-1], trees.offsets[1:]])
         (options, self.rules), self.sizes = self._roots(trees), primitive_counts(trees)
         leaf_odds = np.append(self._odds * self._is_leaf, 0)[np.maximum(trees.values, -1)]
         weights = np.maximum.reduceat(leaf_odds, trees.offsets[:-1])
@@ -145,12 +148,13 @@ def _probes(problem: Synthesis, rng: np.random.Generator) -> Given:
         constants, seen = problem._likely[kinds[slot]]
         values = [*rng.permutation(constants)[: _PROBES // 3], *rng.choice(seen, _PROBES)]
         variables[:, slot] = rng.permutation(values[:_PROBES])
-    limits = Limits(given.limits.steps // 8, given.limits.size)
+    limits = Limits(given.limits.steps // 8, given.limits.size, _MOST_FAILURES)
     return given._replace(variables=variables, wanted=np.empty(0), limits=limits)
 
 
 def _is_useful(outputs: FloatArray) -> BoolArray:
     """Whether each row varies, and mostly does not fail."""
     ran = np.isfinite(outputs)
-    least = np.where(ran, outputs, np.inf).min(axis=1, keepdims=True)
-    return np.asarray((ran.mean(axis=1) >= 0.6) & (ran & (outputs > least)).any(axis=1))
+    first = np.take_along_axis(outputs, ran.argmax(axis=1, keepdims=True), axis=1)
+    runs, others = (each @ np.ones(_PROBES, np.uint8) for each in (ran, ran & (outputs != first)))
+    return np.asarray((runs >= _PROBES - _MOST_FAILURES) & (others > 0))

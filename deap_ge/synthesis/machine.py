@@ -1,11 +1,13 @@
-"""The machine: it turns derivation trees into instructions, and runs them on cases.
+"""The machine, which runs programs on cases.
 
 Every turn of a loop and every item that is made costs steps. So the limit on steps also bounds
-the stack and the heap, and the sizes of their buffers follow from it.
+the stack and the heap, and the sizes of their buffers follow from it. A value that is recalled
+costs the steps that it took, so a program's outcome does not depend on the rest of its batch.
 """
 
 import math
-from typing import NamedTuple
+import sys
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,37 +15,22 @@ from ..kernels import FloatArray, IntArray, Ragged, helper, natural
 from ..kernels.jit import lean_kernel
 from . import instructions as op
 from . import sequences
-from .errors import TALLIES, digest, sequence_error
+from .errors import RECENT, TALLIES, digest, sequence_error
 from .instructions import LARGEST, PAST_LIMIT, RAISES, sequence, stretch
+from .lowering import Code, Programs, lowered
 
 LATIN_1 = 256
-
-
-class Code(NamedTuple):
-    """The code of each option of a grammar, one after another.
-
-    Attributes:
-        starts: Where each option's code starts.
-        endings: For each option, where the code starts that follows it as a whole program.
-        is_sequence: Whether each option gives a sequence.
-        first_symbol: As in the grammar's tables.
-        longest: The most instructions that one option or ending has.
-    """
-
-    opcodes: IntArray
-    operands: FloatArray
-    starts: IntArray
-    endings: IntArray
-    is_sequence: IntArray
-    first_symbol: IntArray
-    longest: int
+_MOST_KEPT = (
+    2**19
+)  # values of shared subprograms in one batch; and items of those that are sequences
 
 
 class Limits(NamedTuple):
-    """The most steps for one case, and the most items in one sequence."""
+    """The most steps for a case, items in a sequence, and cases that a program may fail and go on."""
 
     steps: int
     size: int
+    failures: int = sys.maxsize
 
 
 class Given(NamedTuple):
@@ -70,132 +57,117 @@ class Outcome(NamedTuple):
         outputs: A number, the digest of a sequence, `RAISES` or `PAST_LIMIT`.
         errors: Infinite where the program failed.
         place_errors: A sequence's error in its length first, and then place by place.
-        steps: How many were taken.
+        steps: How many each program took in all.
+        runs: On how many cases each program ran, before it was given up.
     """
 
     outputs: FloatArray
     errors: FloatArray
     place_errors: FloatArray
-    steps: FloatArray
+    steps: IntArray
+    runs: IntArray
 
 
 class _Room(NamedTuple):
     heap: FloatArray
-    opcodes: IntArray
-    operands: FloatArray
+    memory: FloatArray  # by shared subprogram and case, its value and its steps; or −1
     stack: FloatArray
     variables: FloatArray
-    open_blocks: IntArray
-    ends: IntArray
-    callers: IntArray
+    frames: IntArray
     tally: IntArray
+    recent: IntArray
 
 
 def run(code: Code, trees: Ragged, given: Given) -> Outcome:
     """Run each tree on each case. An empty row fails them all."""
-    most_nodes, (steps, size) = int(trees.lengths.max(initial=0)) + 1, given.limits
-    most_code = most_nodes * code.longest
+    n_programs, n_cases, (steps, size, _) = len(trees), len(given.variables), given.limits
+    programs = lowered(code, trees, _MOST_KEPT // max(n_cases, 1))
+    most_code = (int(trees.lengths.max(initial=0)) + 1) * code.longest
     room = _Room(
-        heap=np.empty(len(given.data) + steps + 2 * size + 32),
-        opcodes=np.empty(most_code, np.int64),
-        operands=np.empty(most_code),
+        heap=np.empty(len(given.data) + _MOST_KEPT + steps + 2 * size + 32),
+        memory=np.full(2 * n_cases * (len(programs.starts) - n_programs), -1.0),
         stack=np.zeros(steps + most_code + 4),
         variables=np.empty(given.variables.shape[1]),
-        open_blocks=np.empty(3 * most_code, np.int64),
-        ends=np.empty(most_nodes, np.int64),
-        callers=np.empty(2 * most_nodes + 2, np.int64),
+        frames=np.empty(3 * most_code, np.int64),
         tally=np.zeros(TALLIES, np.int64),
+        recent=np.full(RECENT, -1),
     )
     room.heap[: len(given.data)] = given.data
-    shape = len(trees), len(given.variables)
-    outcome = Outcome(*(np.full(shape, blank) for blank in (RAISES, np.inf, np.inf, 0.0)))
-    _run_all(code, trees.values, trees.offsets, given, room, outcome)
+    widths = n_cases, len(given.wanted), len(given.wanted)
+    tables = (np.full((n_programs, width), np.inf) for width in widths)
+    outcome = Outcome(*tables, *np.zeros((2, n_programs), np.int64))
+    _run_all(programs, given, room, outcome)
     return outcome
 
 
 @lean_kernel
-def _run_all(
-    code: Code, nodes: IntArray, offsets: IntArray, given: Given, room: _Room, found: Outcome
-) -> None:
-    heap, wanted, tolerance = room.heap, given.wanted, given.tolerance
-    for row in range(len(offsets) - 1):
-        tree = nodes[offsets[row] : offsets[row + 1]]
-        if len(tree) == 0:
-            continue
-        _lower(code, tree, room)
-        for case in range(len(given.variables)):
+def _run_all(programs: Programs, given: Given, room: _Room, found: Outcome) -> None:
+    heap, wanted, tolerance, limits = room.heap, given.wanted, given.tolerance, given.limits
+    free, shared = len(given.data), programs.starts[len(found.runs) :]
+    for row in range(len(found.runs)):
+        case = failures = natural(0)
+        while case < len(given.variables) and failures <= limits.failures:
             for slot in range(len(room.variables)):
                 room.variables[slot] = given.variables[case, slot]
-            value, left = _execute(room, len(given.data), given.limits)
-            found.outputs[row, case], found.steps[row, case] = value, given.limits.steps - left
+            value, is_sequence, left, free = _execute(
+                programs.words,
+                programs.starts[row],
+                shared,
+                case,
+                len(given.variables),
+                room,
+                free,
+                len(given.data) + _MOST_KEPT,
+                limits,
+            )
+            found.outputs[row, case] = value
+            found.steps[row] += limits.steps - max(left, 0)
             if not abs(value) < LARGEST:
-                continue
-            if code.is_sequence[tree[0]]:
-                found.outputs[row, case] = digest(heap, value)
+                failures += 1
+            elif is_sequence:
+                found.outputs[row, case] = key = digest(heap, value)
                 if len(wanted):
-                    errors = sequence_error(heap, value, wanted[case], tolerance, room.tally)
+                    errors = sequence_error(
+                        heap, value, wanted[case], key, tolerance, room.tally, room.recent
+                    )
                     found.errors[row, case], found.place_errors[row, case] = errors
             elif len(wanted):
                 error = abs(value - wanted[case])
                 found.errors[row, case] = error if error > tolerance else 0.0
+            found.runs[row] = case = natural(case + 1)
 
 
 @helper
-def _lower(code: Code, tree: IntArray, room: _Room) -> None:
-    """Write a tree's instructions: each option's code, with its arguments' code in their places."""
-    ends, callers, blocks, operands = room.ends, room.callers, room.open_blocks, room.operands
-    for node in range(len(tree) - 1, -1, -1):
-        end, option = node + 1, tree[node]
-        if option >= 0:
-            for _ in range(code.first_symbol[option + 1] - code.first_symbol[option]):
-                end = ends[end]
-        ends[node] = end
-    callers[0], callers[1] = 0, code.endings[tree[0]]
-    node, word, depth, n_open, size = 0, code.starts[tree[0]], 2, 0, 0
-    while True:
-        opcode, operand = code.opcodes[word], code.operands[word]
-        word += 1
-        room.opcodes[size], operands[size] = opcode, operand
-        if opcode == op.ARGUMENT:
-            callers[depth], callers[depth + 1] = node, word
-            node, depth = node + 1, depth + 2
-            for _ in range(int(operand)):
-                node = ends[node]
-            word = code.starts[tree[node]]
-        elif opcode == op.END:
-            if depth == 0:
-                return
-            depth -= 2
-            node, word = callers[depth], callers[depth + 1]
-        else:
-            if opcode == op.ELSE or opcode == op.THEN or opcode == op.NEXT:
-                n_open -= 1
-                operands[blocks[n_open]] = size + (opcode == op.ELSE)
-                operands[size] = blocks[n_open] + 1
-            if opcode == op.IF or opcode == op.ELSE or opcode == op.FOR:
-                blocks[n_open] = size
-                n_open += 1
-            size += opcode != op.THEN
+def _execute(
+    words: Any,
+    at: int,
+    shared: IntArray,
+    case: int,
+    n_cases: int,
+    room: _Room,
+    free: int,
+    most_kept: int,
+    limits: Limits,
+) -> tuple[float, bool, int, int]:
+    """A program's value, whether that is a sequence, the steps left, and the heap that is kept.
 
-
-@helper
-def _execute(room: _Room, free: int, limits: Limits) -> tuple[float, int]:
-    """The value of the lowered program, and the steps left. The stack has its `top` at n."""
-    heap, stack, variables, loops = room.heap, room.stack, room.variables, room.open_blocks
-    top, at, depth, steps = 0.0, 0, 0, limits.steps
+    The stack has its `top` at n. Each loop and each call has three `frames`.
+    """
+    heap, memory, stack, variables, frames = room[:5]
+    top, steps, kept = 0.0, limits.steps, free
     n = collected = natural(2)  # for a plain 2, Numba would compile what it calls once more
-    item = stop = base = 0  # the innermost loop; `loops` holds those around it
+    depth = item = stop = base = natural(0)  # the last three are of the innermost loop
     while True:
-        code, operand = room.opcodes[natural(at)], room.operands[natural(at)]
-        at += 1
+        word = words[natural(at)]
+        code, at = word.opcode, at + 1
         below = stack[natural(n - 1)]
         stack[natural(n)] = top
         if code == op.CONSTANT:
-            top, n = operand, n + 1
+            top, n = word.operand, n + 1
         elif code == op.LOAD:
-            top, n = variables[natural(operand)], n + 1
+            top, n = variables[natural(word.place)], n + 1
         elif code == op.STORE:
-            variables[natural(operand)] = top
+            variables[natural(word.place)] = top
             top, n = below, n - 1
         elif code == op.DUP:
             n += 1
@@ -206,46 +178,76 @@ def _execute(room: _Room, free: int, limits: Limits) -> tuple[float, int]:
         elif code == op.DROP:
             top, n = below, n - 1
         elif code == op.IF:
-            at = at if top else int(operand)
+            at = at if top else word.place
             top, n = below, n - 1
         elif code == op.ELSE:
-            at = int(operand)
+            at = word.place
         elif code == op.FOR:
-            loops[depth], loops[depth + 1], loops[depth + 2] = item, stop, base
+            depth = _push(frames, depth, item, stop, base)
             item, length = stretch(top)
-            stop, base, depth, at = item + length, n, depth + 3, int(operand)
+            stop, base, at = item + length, n, word.place
             top, n = below, n - 1
         elif code == op.NEXT and item >= stop:
-            collected, depth = base, depth - 3
-            item, stop, base = loops[depth], loops[depth + 1], loops[depth + 2]
+            collected = base
+            depth, item, stop, base = _pop(frames, depth)
         elif code == op.NEXT:
-            steps, at = steps - (at - int(operand)), int(operand)
+            steps, at = steps - int(word.operand), word.place
             if steps < 0:
-                return PAST_LIMIT, 0
+                return PAST_LIMIT, False, steps, kept
             top, n, item = heap[natural(item)], n + 1, item + 1
         elif code == op.ITEM:
             top, n, item = heap[natural(item)], n + 1, item + 1
         elif code == op.BREAK:
             item = stop
+        elif code == op.RECALL:
+            cell = natural(2 * (word.place * n_cases + case))
+            if memory[cell + 1] < 0:
+                depth, at = (
+                    _push(frames, depth, natural(at), cell, steps),
+                    shared[natural(word.place)],
+                )
+            else:
+                top, n, steps = memory[cell], n + 1, steps - int(memory[cell + 1])
+                if steps < 0:
+                    return PAST_LIMIT, False, steps, kept
+        elif code == op.KEEP:
+            depth, at, cell, before = _pop(frames, depth)
+            if not word.operand or free <= most_kept:
+                memory[natural(cell)], memory[natural(cell + 1)] = top, before - steps
+                kept = free if word.operand else kept
         elif code == op.END:
-            return top, steps
+            return top, word.operand > 0, steps, kept
         else:
             if code < op.ADD:
                 top = _unary(code, top)
             elif code < op.SLICE:
                 top, n = _binary(heap, code, below, top), n - 1
             elif code == op.SLICE:
-                top, n = sequences.sliced(stack[n - 2], below, top), n - 2
+                top, n = sequences.sliced(stack[natural(n - 2)], below, top), n - 2
             elif code < op.COLLECT:
                 n -= code != op.PARSE
-                top, steps = _search(heap, code, stack[n], top, operand > 0, steps)
+                top, steps = _search(heap, code, stack[natural(n)], top, word.operand > 0, steps)
             else:
                 last = n
                 n -= (code >= op.CONCAT) + (code == op.RANGE)
                 n = collected if code == op.COLLECT else n
-                top, free, steps = _make(heap, code, stack, n, last, operand, free, steps, limits)
+                top, free, steps = _make(
+                    heap, code, stack, n, last, word.operand, free, steps, limits
+                )
             if not abs(top) < LARGEST:
-                return top if top != top else PAST_LIMIT, steps
+                return top if top != top else PAST_LIMIT, False, steps, kept
+
+
+@helper
+def _push(frames: IntArray, depth: int, a: int, b: int, c: int) -> int:
+    frames[natural(depth)], frames[natural(depth + 1)], frames[natural(depth + 2)] = a, b, c
+    return depth + 3
+
+
+@helper
+def _pop(frames: IntArray, depth: int) -> tuple[int, int, int, int]:
+    depth = natural(depth - 3)
+    return depth, frames[depth], frames[depth + 1], frames[depth + 2]
 
 
 @helper
@@ -332,7 +334,7 @@ def _make(
     limits: Limits,
 ) -> tuple[float, int, int]:
     """A new sequence from the stack's values `first` to `last`, with the heap and steps left."""
-    a, b, most = stack[first], stack[last], limits.size
+    a, b, most = stack[natural(first)], stack[natural(last)], limits.size
     if code == op.COLLECT:
         n = last + 1 - first
         for i in range(min(n, most)):

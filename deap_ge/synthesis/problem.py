@@ -14,7 +14,7 @@ from . import machine
 from .constants import all_constants, likely_values
 from .examples import checked_constants, checked_examples, size_of
 from .heap import Heap
-from .kinds import CHAR, FLOAT, FLOATS, STR
+from .kinds import CHAR, FLOAT, FLOATS, ITEM_OF, STR
 from .language import Language, kinds_for
 from .primitives import NAMES
 from .source import function_source
@@ -104,9 +104,9 @@ class Synthesis(Problem):
         fitness = (np.sign(found.errors) + 1 - 1 / (1 + found.errors)).sum(axis=1, keepdims=True)
         some = np.arange(HINTED_CASES) % self.n_cases  # an extra has one width on every sample
         hints = found.place_errors[:, some]
-        if not self._language.code.is_sequence[0]:
+        if next(iter(self._language.options)).kind not in ITEM_OF:
             hints = _residuals(found.outputs[:, some], self._given.wanted[some])
-        effort = found.steps.mean(axis=1) / self._given.limits.steps
+        effort = found.steps / self.n_cases / self._given.limits.steps
         extras = {BEHAVIOUR: behaviours(found.outputs), HINTS: hints, EFFORT: effort}
         return Judgement(fitness, found.errors if cases else None, extras)
 
