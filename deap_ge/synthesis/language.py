@@ -23,6 +23,7 @@ VARIABLES = {INT: "nm", FLOAT: "xy", BOOL: "pq", CHAR: "cd", STR: "st"}
 """By type, the names of the first and the second variable in a scope. None has more."""
 
 Word = tuple[int, int, float]
+Words = tuple[Word, ...]
 
 
 class Rule(NamedTuple):
@@ -44,7 +45,7 @@ class Option(NamedTuple):
     """Its text, with rules in the places of arguments; its code; and the primitive, if any."""
 
     symbols: list[str | Rule]
-    code: list[Word]
+    code: Words
     primitive: str = ""
 
 
@@ -70,10 +71,12 @@ class Language:
         self.slots = self._inputs | {v: k for k in VARIABLES if k in kinds for v in VARIABLES[k]}
         allowed = (each for each in PRIMITIVES if {*each.name.split()}.isdisjoint(without))
         self._forms = [form for each in allowed for form in _forms(each, kinds)]
+        self._written: dict[tuple[Primitive, Sequence[str]], tuple[list[str], Words]] = {}
         self.options = self._reachable(Rule(output))
+        names: dict[Any, Any] = {rule: rule.name for rule in self.options}
         self.grammar = Grammar.from_rules(
             {
-                rule.name: [[getattr(s, "name", s) for s in option.symbols] for option in options]
+                rule.name: [[names.get(s, s) for s in option.symbols] for option in options]
                 for rule, options in self.options.items()
             }
         )
@@ -91,12 +94,12 @@ class Language:
     def _leaves(self, rule: Rule) -> Iterator[Option]:
         for name in (*self._inputs, *rule.variables):
             if self.slots[name] == rule.kind:
-                yield Option([name], [(op.LOAD, self._slot(name), 0.0)])
+                yield Option([name], ((op.LOAD, self._slot(name), 0.0),))
         # Each rule has a constant, so that it can end whatever primitives are left out.
         fallbacks: dict[str, list[Any]] = {BOOL: [True, False], CHAR: [" "]}
         for value in self._constants.get(rule.kind) or fallbacks.get(rule.kind, [[]]):
             text = f"({value!r})" if repr(value).startswith("-") else repr(value)
-            yield Option([text], [(op.CONSTANT, 0, self._heap.add(value, rule.kind))])
+            yield Option([text], ((op.CONSTANT, 0, self._heap.add(value, rule.kind)),))
 
     def _applications(self, rule: Rule) -> Iterator[Option]:
         for form, deep in self._forms:
@@ -105,17 +108,24 @@ class Language:
             arguments = [_argument(each, rule.scope) for each in form.arguments]
             if len(arguments[-1].scope) > 2:
                 continue
-            new = arguments[-1].variables[len(rule.scope) :]
-            bound = {"x": new[0], "y": new[-1]} if new else {}
-            text = form.python.format("{0}", "{1}", "{2}", **bound)
-            pieces = [piece for piece in re.split(r"(\{\d\})", text) if piece]
-            symbols = [arguments[int(p[1])] if p.startswith("{") else p for p in pieces]
-            code = [self._word(word, pieces, bound, deep) for word in form.code.split()]
+            new = tuple(arguments[-1].variables[len(rule.scope) :])
+            if (form, new) not in self._written:
+                self._written[form, new] = self._write(form, new, deep)
+            pieces, code = self._written[form, new]
+            symbols = [arguments[int(p[1])] if p[0] == "{" else p for p in pieces]
             yield Option(symbols, code, form.name)
 
-    def _word(self, word: str, pieces: list[str], bound: dict[str, str], deep: bool) -> Word:
+    def _write(self, form: Primitive, new: Sequence[str], deep: bool) -> tuple[list[str], Words]:
+        """The pieces of a form's text, and its code, given the variables that it binds."""
+        bound = {"x": new[0], "y": new[-1]} if new else {}
+        text = form.python.format("{0}", "{1}", "{2}", **bound)
+        pieces = [piece for piece in re.split(r"(\{\d\})", text) if piece]
+        places = [piece for piece in pieces if piece[0] == "{"]
+        return pieces, tuple(self._word(word, places, bound, deep) for word in form.code.split())
+
+    def _word(self, word: str, places: list[str], bound: dict[str, str], deep: bool) -> Word:
         if word.startswith("{"):
-            return op.ARGUMENT, [p for p in pieces if p[0] == "{"].index(word), 0.0
+            return op.ARGUMENT, places.index(word), 0.0
         if word.startswith("@"):
             return op.CONSTANT, 0, self._heap.table(word[1:])
         if word.lstrip("=") in bound:
@@ -132,7 +142,7 @@ class Language:
         words: list[Word] = [(op.CONSTANT, 0, op.RAISES), (op.END, 0, False)]
 
         @cache
-        def routine(code: tuple[Word, ...], is_sequence: bool) -> tuple[int, ...]:
+        def routine(code: Words, is_sequence: bool) -> tuple[int, ...]:
             opcodes, start = [opcode for opcode, _, _ in code], len(words)
             words.extend([*code, (op.END, 0, is_sequence)])
             reads, binds = (
@@ -145,7 +155,7 @@ class Language:
         marking = f"{{0}} FOR {END_OF_STRING} SINGLE CONCAT NEXT COLLECT 0 JOIN".split()
         marked = tuple(self._word(word, ["{0}"], {}, False) for word in marking)
         options = [(rule.kind, each.code) for rule, own in self.options.items() for each in own]
-        routines = [routine(tuple(code), kind in ITEM_OF) for kind, code in options]
+        routines = [routine(code, kind in ITEM_OF) for kind, code in options]
         wholes = [routine(marked if k == STRS else marked[:1], k in ITEM_OF)[0] for k, _ in options]
         longest = max(len(marked), *(len(code) for _, code in options)) + 1
         return Code(np.array(words, WORD), np.array(routines, ROUTINE), np.array(wholes), longest)
@@ -183,6 +193,7 @@ def _forms(primitive: Primitive, kinds: Collection[str]) -> Iterator[tuple[Primi
             yield form, chosen.get("T") == STR
 
 
+@cache
 def _argument(written: str, scope: tuple[str, ...]) -> Rule:
     bound, _, kind = written.rpartition(":")
     return Rule(kind, (*scope, *filter(None, bound.split(","))))

@@ -21,7 +21,7 @@ from .lowering import Code, Programs, lowered
 
 LATIN_1 = 256
 _MOST_KEPT = (
-    2**19
+    2**21
 )  # values of shared subprograms in one batch; and items of those that are sequences
 
 
@@ -158,15 +158,13 @@ def _execute(
     n = collected = natural(2)  # for a plain 2, Numba would compile what it calls once more
     depth = item = stop = base = natural(0)  # the last three are of the innermost loop
     while True:
-        word = words[natural(at)]
-        code, at = word.opcode, at + 1
-        below = stack[natural(n - 1)]
-        stack[natural(n)] = top
-        if code == op.CONSTANT:
-            top, n = word.operand, n + 1
-        elif code == op.LOAD:
-            top, n = variables[natural(word.place)], n + 1
-        elif code == op.STORE:
+        word, stack[natural(n)] = words[natural(at)], top
+        while word.opcode <= op.LOAD:  # a third of all instructions, so they skip the dispatch
+            top = variables[natural(word.place)] if word.opcode == op.LOAD else word.operand
+            n, at = n + 1, at + 1
+            word, stack[natural(n)] = words[natural(at)], top
+        code, at, below = word.opcode, at + 1, stack[natural(n - 1)]
+        if code == op.STORE:
             variables[natural(word.place)] = top
             top, n = below, n - 1
         elif code == op.DUP:
@@ -194,7 +192,11 @@ def _execute(
             steps, at = steps - int(word.operand), word.place
             if steps < 0:
                 return PAST_LIMIT, False, steps, kept
-            top, n, item = heap[natural(item)], n + 1, item + 1
+            first, value, item = words[natural(at)], heap[natural(item)], item + 1
+            if first.opcode == op.STORE:
+                variables[natural(first.place)], at = value, at + 1
+            else:
+                top, n = value, n + 1
         elif code == op.ITEM:
             top, n, item = heap[natural(item)], n + 1, item + 1
         elif code == op.BREAK:
@@ -215,6 +217,10 @@ def _execute(
             if not word.operand or free <= most_kept:
                 memory[natural(cell)], memory[natural(cell + 1)] = top, before - steps
                 kept = free if word.operand else kept
+        elif code == op.SINGLE:
+            heap[natural(free)], top, free, steps = top, sequence(free, 1), free + 1, steps - 1
+            if steps < 0:
+                return PAST_LIMIT, False, steps, kept
         elif code == op.END:
             return top, word.operand > 0, steps, kept
         else:
@@ -286,8 +292,8 @@ def _binary(heap: FloatArray, code: int, a: float, b: float) -> float:
     if code == op.MAX:
         return max(a, b)
     if code == op.INDEX:
-        start, n = stretch(a)
-        return float(heap[natural(start + int(b) + n * (b < 0))]) if -n <= b < n else RAISES
+        (start, n), i = stretch(a), int(b)
+        return float(heap[natural(start + i + n * (i < 0))]) if -n <= i < n else RAISES
     if code == op.POW:
         # Python would leave the integers with a negative exponent.
         return PAST_LIMIT if b < 0 else math.pow(a, b)
@@ -342,6 +348,11 @@ def _make(
     elif code < op.CONCAT:
         n = sequences.from_one(heap, code, a, operand > 0, free, steps)
         steps -= stretch(a)[1] * (4 + n // 4) * (code == op.UNIQUE) + 8 * n * (code == op.SORT)
+    elif (
+        code == op.CONCAT and stretch(a)[0] + stretch(a)[1] == stretch(b)[0]
+    ):  # they are together already
+        n = stretch(a)[1] + stretch(b)[1]
+        return PAST_LIMIT if n > min(most, steps) else a + stretch(b)[1], free, steps - n
     elif code == op.RANGE:
         if b == 0:
             return RAISES, free, steps

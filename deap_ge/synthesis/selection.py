@@ -46,8 +46,10 @@ class DistinctLexicase(Selection):
         chosen = [rows[[population.cost[rows].argmin()]]]
         _stress_failures(phenotypes.take(chosen[0]))
 
-        errors = population.case_errors[rows].T
-        views = errors, errors, np.sign(errors), extras[HINTS][rows].T
+        errors, hints = (
+            each.take(rows, axis=0).T.copy() for each in (population.case_errors, extras[HINTS])
+        )
+        views = errors, errors, np.sign(errors), hints
         share = -(-k // (len(views) * len(_SIZE_CLASSES)))
         for count in np.maximum(sizes[rows].searchsorted(_SIZE_CLASSES), 1):
             for view in views:

@@ -4,7 +4,10 @@
 gives their number. It writes nothing if that would pass `most`, or else at most twice `most`.
 """
 
+import numpy as np
+
 from ..kernels import FloatArray, helper, natural
+from ..kernels.arrays import copy_items
 from . import instructions as op
 from .instructions import PAST_LIMIT, RAISES, sequence, stretch
 
@@ -62,10 +65,11 @@ def parse(heap: FloatArray, start: int, n: int) -> float:
 @helper
 def copy(heap: FloatArray, start: int, n: int, free: int) -> int:
     """Copy n items, and give the place after them."""
-    while n > 0:
+    if n == 1:
         heap[natural(free)] = heap[natural(start)]
-        start, free, n = start + 1, free + 1, n - 1
-    return free
+    elif n:
+        copy_items(heap, start, heap, free, n)
+    return free + n
 
 
 @helper
@@ -88,20 +92,17 @@ def sort(heap: FloatArray, start: int, n: int, deep: bool) -> None:
 
 @helper
 def from_one(heap: FloatArray, code: int, value: float, deep: bool, free: int, steps: int) -> int:
-    """SINGLE, REVERSE, SORT, UNIQUE and DECIMAL. UNIQUE stops once it has used up the steps."""
+    """REVERSE, SORT, UNIQUE and DECIMAL. UNIQUE stops once it has used up the steps."""
     start, n = stretch(value)
     made = 0
-    if code == op.SINGLE:
-        heap[free], made = value, 1
-    elif code == op.DECIMAL:
-        heap[free], rest = _MINUS, abs(int(value))
-        made = int(value < 0) + 1
-        while rest >= 10:
-            made, rest = made + 1, rest // 10
-        place, rest = free + made, abs(int(value))
+    if code == op.DECIMAL:
+        heap[natural(free)], rest, made, power = _MINUS, abs(int(value)), int(value < 0) + 1, 10
+        while rest >= power:
+            made, power = made + 1, power * 10
+        place = free + made
         while place > free + (value < 0):
-            place -= 1
-            heap[place], rest = _ZERO + rest % 10, rest // 10
+            tens, place = np.int64(np.uint64(rest) // np.uint64(10)), place - 1
+            heap[natural(place)], rest = _ZERO + rest - 10 * tens, tens
     elif code == op.UNIQUE:
         end = free
         for place in range(start, start + n):
@@ -128,15 +129,17 @@ def combine(heap: FloatArray, code: int, one: float, other: float, free: int, mo
     elif code == op.REPEAT:
         if n * other > most:
             return most + 1
-        while end < free + n * other:
-            end = copy(heap, a, n, end)
+        stop = free + int(n * other * (other > 0))
+        while end < stop:  # once, and then all that it has made so far
+            end = copy(heap, a, min(n, stop - end), end)
+            a, n = free, end - free
     elif code == op.ZIP:
         for i in range(min(n, m)):
-            heap[end], heap[end + 1] = heap[a + i], heap[b + i]
+            heap[natural(end)], heap[natural(end + 1)] = heap[natural(a + i)], heap[natural(b + i)]
             end += 2
     else:
         for i in range(n):
-            start, length = stretch(heap[a + i])
+            start, length = stretch(heap[natural(a + i)])
             if end - free + length + m > 2 * most:
                 return most + 1
             end = copy(heap, start, length, copy(heap, b, m if i else 0, end))
@@ -156,9 +159,11 @@ def split(heap: FloatArray, code: int, text: float, by: float, free: int, most: 
             length, gap = (stop - start if length < 0 else length), m
         else:
             length, gap = 0, 1
-            while start + length < stop and not heap[table + int(heap[start + length])]:
+            while (
+                start + length < stop and not heap[natural(table + heap[natural(start + length)])]
+            ):
                 length += 1
-        heap[free + made] = sequence(start, length)
+        heap[natural(free + made)] = sequence(start, length)
         made += code == op.SPLIT or length > 0
         start += length + gap
     return made
@@ -167,13 +172,11 @@ def split(heap: FloatArray, code: int, text: float, by: float, free: int, most: 
 @helper
 def count_up(heap: FloatArray, start: float, stop: float, step: float, free: int, most: int) -> int:
     """`range`, with a step that is not zero."""
-    if (stop - start) / step > most:
-        return most + 1
-    made = 0
-    while (stop - start) * step > 0:
-        heap[natural(free + made)] = start
-        made, start = made + 1, start + step
-    return made
+    item, stride = int(start), int(step)
+    n = max(-((item - int(stop)) // stride), 0)
+    for i in range(n if n <= most else 0):
+        heap[natural(free + i)], item = item, item + stride
+    return min(n, most + 1)
 
 
 @helper
