@@ -11,7 +11,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
@@ -20,6 +20,7 @@ import llvmlite
 import numba
 import numpy as np
 from numba.core import caching, serialize, types
+from numba.core.runtime import rtsys
 
 from ..files import write_whole
 from ..fingerprint import Fingerprint, short_hash
@@ -36,7 +37,7 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
         self._kernel = kernel
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        rtsys.initialize(context)  # all that compiled code needs of a context's slow start
         with suppress(Exception):
             content = self._file(signature, context.codegen()).read_bytes()
             seal, code = content[:_SEAL_BYTES], content[_SEAL_BYTES:]
@@ -63,7 +64,13 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
     @cached_property
     def _stamp(self) -> bytes:
         versions = [package.__version__ for package in (numba, llvmlite, np)]
-        return repr([_Reach(self._kernel).digest, versions]).encode()
+        return repr([_Reach(self._kernel).digest, versions, _compiler_digest()]).encode()
+
+
+@cache
+def _compiler_digest() -> str:
+    sources = sorted(Path(__file__).with_name("compiler").glob("*.py"))
+    return short_hash(b"".join(source.read_bytes() for source in sources))
 
 
 def _fields(kinds: Any) -> Iterator[tuple[str, ...]]:

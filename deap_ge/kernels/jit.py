@@ -6,11 +6,14 @@ from typing import Any, TypeVar, cast
 
 import numba
 
+from ..installed import OUR_PACKAGES, package_of
 from .cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+# `KernelCompiler` builds on Numba's private classes, so a later Numba compiles in its own way.
+_LATEST_TRIED = (0, 68)
 
 
 def kernel(function: Function) -> Function:
@@ -24,7 +27,7 @@ def lean_kernel(function: Function) -> Function:
 
 
 def _cached(function: Function, **options: Any) -> Function:
-    compiled = numba.njit(**_OPTIONS, **options)(function)
+    compiled = _dispatcher(function, **options)
     if not numba.config.DISABLE_JIT:
         with suppress(RuntimeError, OSError):  # no folder to cache in, so each process compiles
             compiled._cache = KernelCache(compiled)
@@ -36,5 +39,14 @@ def helper(function: Function) -> Function:
 
     Without Numba's runtime, passing an array costs no atomic reference count.
     """
-    compile_ = numba.njit(forceinline=True, _nrt=False, no_cpython_wrapper=True, **_OPTIONS)
-    return cast(Function, compile_(function))
+    compiled = _dispatcher(function, forceinline=True, _nrt=False, no_cpython_wrapper=True)
+    return cast(Function, compiled)
+
+
+def _dispatcher(function: Function, **options: Any) -> Any:
+    is_ours = package_of(function.__module__) in OUR_PACKAGES  # others may use all of Numba
+    if is_ours and numba.version_info.short <= _LATEST_TRIED:
+        from .compiler import KernelCompiler
+
+        options["pipeline_class"] = KernelCompiler
+    return numba.njit(**_OPTIONS, **options)(function)
