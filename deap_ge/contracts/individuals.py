@@ -43,8 +43,17 @@ class Individual:
 
 def clone(individual: Any) -> Any:
     """`copy.deepcopy`, without its search for a way to copy when the individual is one of ours."""
-    ours = isinstance(individual, Individual)
-    return individual.__deepcopy__({}) if ours else copy.deepcopy(individual)
+    kind = type(individual)
+    if kind is not BitIndividual and kind is not ListIndividual:
+        ours = isinstance(individual, Individual)
+        return individual.__deepcopy__({}) if ours else copy.deepcopy(individual)
+    own = individual.__dict__
+    if len(own) != 1 or type(fitness := own.get("fitness")) is not Fitness:
+        return individual.__deepcopy__({})
+    twin = kind(individual)
+    twin.fitness = copied = object.__new__(Fitness)
+    copied.weights, copied.wvalues = fitness.weights, fitness.wvalues
+    return twin
 
 
 class BitIndividual(Individual, bytearray):

@@ -1,6 +1,7 @@
 """DEAP's lists of individuals, as the populations that batch forms take."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -52,5 +53,6 @@ class ListedPopulation(Population):
         scores = [individual.fitness.wvalues for individual in self._individuals]
         if not all(scores):
             raise InputError("selection needs individuals that have been evaluated")
-        costs = -np.array(scores, float) / np.abs(self._individuals[0].fitness.weights)
+        weights = np.abs(self._individuals[0].fitness.weights)
+        costs = -np.fromiter(chain.from_iterable(scores), float).reshape(len(scores), -1) / weights
         return np.where(np.isnan(costs).any(axis=1, keepdims=True), np.inf, costs)

@@ -283,7 +283,7 @@ class Evaluation(Step):
         run = Run(self.toolbox)
         genotypes = run.setup.representation.pack(individuals)
         fitness = self.batch(run, genotypes, run.express(genotypes))
-        return [tuple(values) for values in run.setup.comparable(fitness).tolist()]
+        return list(zip(*run.setup.comparable(fitness).T.tolist(), strict=True))
 
     def __call__(self, individual: Any, **keywords: Any) -> tuple[float, ...]:
         return self.with_keywords(keywords).many((individual,))[0]

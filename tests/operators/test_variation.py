@@ -1,5 +1,6 @@
 """The paper's operators, and the steps that mix operators."""
 
+import random
 from collections import Counter
 
 import numpy as np
@@ -45,6 +46,33 @@ def test_each_bit_flips_independently(rate):
     flips = ge.FlipBits(None, rate).batch(parents([0, 1] * 10), FIRST, 1).values != [0, 1] * 10
     assert flips.mean(axis=0) == pytest.approx([rate] * 20, rel=0.2)
     assert flips.sum(axis=1).var() == pytest.approx(20 * rate * (1 - rate), rel=0.05)
+
+
+@pytest.mark.parametrize("bits", [1, 2, 3, 200])
+def test_bits_vary_alike_in_place_and_in_a_batch(bits):
+    toolbox = ge.register(base.Toolbox(), ge.WHGE(FIGURE_1, bits), len, preset="paper")
+    for seed in range(20):
+        random.seed(seed)
+        ours = toolbox.population(n=2)
+        lists = list(map(list, ours))  # these are packed
+        for one, other in (ours, lists):
+            random.seed(seed)
+            toolbox.mate(one, other)
+            toolbox.mutate(one)
+            toolbox.mate(other, other)
+        assert list(map(list, ours)) == lists
+
+
+def test_bits_that_vary_in_place_are_checked_first():
+    toolbox = ge.register(base.Toolbox(), ge.WHGE(FIGURE_1, 50), len, preset="paper")
+    good, stray, short = toolbox.population(n=3)
+    stray[-1], before = 2, bytes(good)
+    del short[0]
+    for bad, message in ((stray, "only 0 and 1, not 2"), (short, "has 49 bits")):
+        for step, given in (("mate", (good, bad)), ("mate", (bad, good)), ("mutate", (bad,))):
+            with pytest.raises(ge.InputError, match=message):
+                getattr(toolbox, step)(*given)
+    assert good == before
 
 
 def test_sge_swaps_whole_genes_and_redraws_from_all_values():
