@@ -4,7 +4,7 @@ import importlib
 import os
 import sys
 
-TOPICS = ["mapping", "gp", "evaluation", "formulas", "tables", "cores", "workers"]
+TOPICS = ["mapping", "calls", "gp", "evaluation", "formulas", "tables", "cores", "workers"]
 
 
 def duration(seconds: float) -> str:

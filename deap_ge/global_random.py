@@ -4,12 +4,12 @@ import random
 import secrets
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
-from .kernels import derive_seed
+from .kernels.randomness import seed_of
 
 _LOCK = threading.RLock()
 
@@ -48,10 +48,15 @@ def map_seeded(
 
     Each result is appended as it comes, so that those before an interruption are kept.
     """
+    if map_ is None:
+        with _LOCK, _restored():
+            for item, seed in zip(items, seeds, strict=True):
+                _seed_globals(seed)
+                results.append(function(item))
+        return
     tasks = [_Task(item, seed) for item, seed in zip(items, seeds, strict=True)]
-    # Workers get no lock, since they may be threads that take it.
-    with _LOCK if map_ is None else nullcontext(), _restored():
-        for result in (map_ or map)(_Seeded(function), tasks):
+    with _restored():  # workers get no lock, since they may be threads that take it
+        for result in map_(_Seeded(function), tasks):
             results.append(result)
 
 
@@ -67,7 +72,7 @@ def _restored() -> Iterator[None]:
 
 def _seed_globals(seed: int) -> None:
     random.seed(seed)
-    np.random.seed(derive_seed(seed) % 2**32)
+    np.random.seed(seed_of(str(seed)) % 2**32)
 
 
 class _Seeded:

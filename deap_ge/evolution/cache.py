@@ -23,7 +23,7 @@ def cache_keys(judge: Judge, batch: Phenotypes) -> list[Hashable]:
 
 def recalled(known: Cache, keys: list[Hashable], cases: bool) -> dict[Hashable, Outcome]:
     """The outcomes that are known, with their errors by case if those are wanted."""
-    found = ((key, known.get(key)) for key in keys)
+    found = zip(keys, map(known.get, keys), strict=True)
     return {
         key: outcome
         for key, outcome in found

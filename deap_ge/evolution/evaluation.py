@@ -4,7 +4,7 @@ import dataclasses
 import secrets
 import warnings
 from collections import Counter, OrderedDict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, takewhile
@@ -17,12 +17,15 @@ import numpy as np
 from ..contracts import Evaluation, Judgement, ObjectPhenotypes, Phenotypes, Problem, Run, Toolbox
 from ..contracts.problem import defines, is_compiled
 from ..errors import InputError, require_at_least, require_choice
-from ..kernels import FloatArray, IntArray, derive_seed
+from ..grammar import Derivations
+from ..kernels import FloatArray, IntArray
+from ..kernels.randomness import derive_seeds
 from ..problems.cases import Cases, is_by_function, sample_size
 from ..workers.place import Guard
 from ..workers.process import FORKS
 from ..workers.wire import CallLimits, Lost
 from .cache import Cache, cache_keys, recalled, remember
+from .drawing import cannot_draw
 from .judging import ERROR, FitnessError, Judge, Outcome, gathered, require_cases, shown
 
 __all__ = ["UNFINISHED", "Evaluate", "FitnessError"]
@@ -123,8 +126,11 @@ class Evaluate(Evaluation):
         keeps = merges and judge.sample is None
         keys: list[Hashable] = cache_keys(judge, valid) if merges else list(range(len(valid)))
         found = recalled(known, keys, judge.cases) if keeps else {}
-        new = {key: row for row, key in reversed(list(enumerate(keys))) if key not in found}
-        order = np.array(sorted(new.values()), np.int64)
+        new: dict[Hashable, int] = {}  # the first row of each
+        for row, key in enumerate(keys):
+            if key not in found and key not in new:
+                new[key] = row
+        order = np.fromiter(new.values(), np.int64, len(new))
 
         def judgement(places: IntArray, batch: Phenotypes, at: IntArray) -> Judgement:
             outcomes = [found[keys[place]] for place in places.tolist()]
@@ -136,12 +142,12 @@ class Evaluate(Evaluation):
             outcomes = self._call(run, judge, valid.take(order)) if len(order) else []
         except KeyboardInterrupt:
             parts = takewhile(lambda part: not isinstance(part, Lost), run._finished)
-            found.update(zip((keys[row] for row in order), chain(*parts), strict=False))
+            found.update(zip(new, chain(*parts), strict=False))
             done = np.flatnonzero([key in found for key in keys])
             so_far = judgement(done, valid.take(done), np.arange(len(done)))
             run.caches[UNFINISHED] = rows[done], so_far
             raise
-        found.update(zip((keys[row] for row in order.tolist()), outcomes, strict=True))
+        found.update(zip(new, outcomes, strict=True))
         run._cases_run += judge.n_cases * len(order)
         if keeps:
             remember(known, found, self.cache)
@@ -154,10 +160,13 @@ class Evaluate(Evaluation):
         run._finished = []
         each, is_fast = np.arange(len(batch)), is_compiled(judge.problem)
         if not judge.takes_batches:
-            return list(self._call_singly(run, judge, list(batch)))
+            if self._needs_no_seeds(run, judge, batch):
+                run._finished.extend(map(judge, batch))
+                return list(chain.from_iterable(run._finished))
+            return self._call_singly(run, judge, list(batch))
         may_be_lost = run._has_workers() or self.on_error == "invalid"
         if self._goes_singly(run) or (may_be_lost and not is_fast):
-            return list(self._call_singly(run, judge, list(map(batch.take, each[:, None]))))
+            return self._call_singly(run, judge, list(map(batch.take, each[:, None])))
         if not is_fast and run._pool is not None:
             return list(chain(*run.in_parts(judge, batch)))
         count = min(len(batch), _COMPILED_PARTS) if is_fast else 1
@@ -166,21 +175,26 @@ class Evaluate(Evaluation):
         for part, found in zip(parts, run._call_fitness(judge, parts, None, self), strict=False):
             if isinstance(found, Lost):  # find whose fault it was
                 singles = list(map(part.take, np.arange(len(part))[:, None]))
-                found = list(self._call_singly(run, judge, singles))
+                found = self._call_singly(run, judge, singles)
             outcomes += found
         if len(outcomes) < len(batch):  # the loss was nobody's fault, and had stopped the work
             outcomes += self._call(run, judge, batch.take(each[len(outcomes) :]))
         return outcomes
 
-    def _call_singly(self, run: Run, judge: Judge, parts: list[Any]) -> Iterator[Outcome]:
+    def _needs_no_seeds(self, run: Run, judge: Judge, batch: Phenotypes) -> bool:
+        is_here = run.seed is not None and not any(self._limits) and not run._has_workers()
+        return is_here and type(batch) is Derivations and cannot_draw(judge.problem)
+
+    def _call_singly(self, run: Run, judge: Judge, parts: list[Any]) -> list[Outcome]:
         # A part keeps its text once it is spelled, so a worker that reads it needs no kernel.
         singles = [next(iter(part)) for part in parts] if judge.takes_batches else parts
         # Seeded by the phenotype, a random function gives the same whether or not it was cached.
-        texts = map(str, singles)
-        seeds = (derive_seed(run._judging_seed, "fitness", text) for text in texts)
+        seeds = derive_seeds((run._judging_seed, "fitness"), singles)
         results = run._call_fitness(judge, parts, seeds if self._merges(run) else None, self)
+        outcomes: list[Outcome] = []
         for part, found in zip(parts, results, strict=False):
-            yield from judge.after_loss(found, part) if isinstance(found, Lost) else found
+            outcomes += judge.after_loss(found, part) if type(found) is Lost else found
+        return outcomes
 
     def _warn_if_all_fail(self, outcomes: list[Outcome], batch: Phenotypes, rows: IntArray) -> None:
         """DEAP's algorithms have no end at which to count, so a start with no success is enough."""

@@ -3,7 +3,8 @@
 import functools
 import re
 from dataclasses import dataclass
-from types import CodeType
+from itertools import chain
+from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -85,6 +86,8 @@ class Judge:
         return found
 
     def _call_on_one(self, phenotype: Any) -> Any:
+        if type(self.problem) is FunctionType and not self.cases:
+            return self.problem(phenotype), None
         batch = getattr(phenotype, "as_batch", None)
         if batch and isinstance(self.problem, Problem) and not defines(self.problem, "__call__"):
             return self.call(batch())
@@ -140,6 +143,8 @@ def _one(fitness: tuple[float, ...], errors: Any) -> Judgement:
 def as_fitness(result: Any, objectives: int) -> tuple[float, ...] | None:
     """A number or a sequence as a fitness; None if it is not one number for each objective."""
     try:
+        if objectives == 1 and isinstance(result, (float, int)):
+            return (float(result),)
         values = tuple(map(float, result if np.iterable(result) else (result,)))
     except (TypeError, ValueError, OverflowError):
         return None
@@ -151,13 +156,15 @@ def gathered(
 ) -> Judgement:
     """The outcomes in the given rows of `count`. All else is blank, or NaN."""
     fitness = np.full((count, objectives), np.nan)
-    fitness[rows] = np.array([outcome.fitness for outcome in outcomes]).reshape(-1, objectives)
+    values = chain.from_iterable([outcome.fitness for outcome in outcomes])
+    fitness[rows] = np.fromiter(values, np.float64).reshape(-1, objectives)
     by_name: dict[str | None, dict[int, Any]] = {}
-    for row, (_, errors, extras) in zip(rows.tolist(), outcomes, strict=True):
-        if errors is not None:
-            by_name.setdefault(None, {})[row] = errors
-        for name, value in extras.items() if extras else ():
-            by_name.setdefault(name, {})[row] = value
+    for row, outcome in zip(rows.tolist(), outcomes, strict=True):
+        if outcome.case_errors is not None:
+            by_name.setdefault(None, {})[row] = outcome.case_errors
+        if outcome.extras:
+            for name, value in outcome.extras.items():
+                by_name.setdefault(name, {})[row] = value
     arrays = {name: _spread(name, values, count) for name, values in by_name.items()}
     errors = arrays.pop(None, None if n_cases is None else np.full((count, n_cases or 1), np.nan))
     return Judgement(fitness, errors, {str(name): array for name, array in arrays.items()})

@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Hashable, Iterator
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -202,11 +203,15 @@ class Derivations(Phenotypes):
         return Phenotype(self.grammar, nodes.copy(), check=False) if len(nodes) else None
 
     def __iter__(self) -> Iterator[Phenotype | None]:
-        text, offsets = text_of(self.characters.values), self.characters.offsets.tolist()
-        for row, phenotype in enumerate(super().__iter__()):
-            if phenotype is not None:
-                phenotype.text = text[offsets[row] : offsets[row + 1]]
-            yield phenotype
+        text, nodes = text_of(self.characters.values), self.nodes.values
+        spans = (pairwise(each.offsets.tolist()) for each in (self.nodes, self.characters))
+        for (start, stop), (first, last) in zip(*spans, strict=True):
+            if start == stop:
+                yield None
+            else:
+                phenotype = Phenotype(self.grammar, nodes[start:stop].copy(), check=False)
+                phenotype.text = text[first:last]
+                yield phenotype
 
     def __repr__(self) -> str:
         return f"<Derivations: {len(self):,} phenotypes, {np.count_nonzero(self.valid):,} valid>"

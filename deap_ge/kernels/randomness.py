@@ -6,6 +6,7 @@ operator does.
 
 import hashlib
 import math
+from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
 import numpy as np
@@ -18,8 +19,18 @@ Stream: TypeAlias = NDArray[np.uint64]
 
 def derive_seed(*parts: int | str) -> int:
     """A 63-bit seed that depends on every part and on nothing else."""
-    digest = hashlib.blake2b("/".join(map(str, parts)).encode(), digest_size=8).digest()
-    return int.from_bytes(digest) >> 1
+    return seed_of("/".join(map(str, parts)))
+
+
+def derive_seeds(parts: Iterable[int | str], lasts: Iterable[object]) -> Iterator[int]:
+    """`derive_seed(*parts, str(last))` for each of many last parts."""
+    start = "".join(f"{part}/" for part in parts)
+    return (seed_of(start + str(last)) for last in lasts)
+
+
+def seed_of(text: str) -> int:
+    """`derive_seed` of one text."""
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest()) >> 1
 
 
 @helper
