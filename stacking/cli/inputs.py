@@ -83,11 +83,9 @@ class FileData:
         names = self._two(texts, target)
         if target in map(table.find, names):
             raise InputError(f"{target!r} is the target, so it cannot be one of the texts too")
-        if target in table.number_names:
-            frame = table.select(numbers=[target], texts=names)
-        else:
-            frame = table.select(texts=[*names, target])
-        return frame[list(names)], frame[target]
+        are_words = target not in table.number_names
+        pairs, y = table.examples(target, [], labels=are_words, categories=names)
+        return pairs.astype(str).set_axis(list(names), axis=1), y
 
     def _two(self, texts: Sequence[str], target: str | None) -> Sequence[str]:
         names = texts or self._text_columns(target)

@@ -244,6 +244,16 @@ def test_refusals(run, command, message):
     assert len(error.splitlines()) <= 2
 
 
+@pytest.mark.parametrize("command", ["fit", "compare"])
+def test_a_bad_rating_of_texts_gets_only_advice_that_works(run, command):
+    pairs = pd.read_csv("pairs.csv", dtype=str)
+    pairs.loc[3, "rating"] = "?"
+    pairs.to_csv("gap.csv", index=False)
+    error = run(f"{command} gap.csv --measures edit", status=2)
+    assert "column 'rating'" in error
+    assert re.findall(r"--missing (\w+)", error) == ["drop"]
+
+
 def test_help_loads_nothing_heavy():
     code = "import sys, stacking.cli.main; print({'numpy', 'pandas'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True) == "set()\n"
