@@ -23,38 +23,43 @@ _READY = "ready"
 
 
 def _in_turns(
-    sides: list[timing.Work], rounds: int, clock: Callable[[], float] = time.process_time
+    sides: list[timing.Work],
+    rounds: int,
+    clock: Callable[[], float] = time.process_time,
+    are_warm: bool = False,
 ) -> list[list[float]]:
     """Stands in for `race_all`. The last side is the peer, which runs only to fill in its notes."""
     *ours, peer = sides
     _wait_for_turn()
-    for work in [*ours, peer, peer]:
+    for work in () if are_warm else sides:
         work()
+    theirs = timing.per_unit(peer, clock)
+    rounds = rounds if are_warm else _ROUNDS  # work that skips its warm-up is long
     times: list[list[float]] = [[] for _ in ours]
-    for _ in range(_ROUNDS):
+    for _ in range(rounds):
         for work, own in zip(ours, times, strict=True):
             _wait_for_turn()
             own.append(timing.per_unit(work, clock))
-    return [*times, [1.0] * _ROUNDS]
+    return [*times, [theirs] * rounds]
 
 
 def _wait_for_turn() -> None:
     print(_READY, flush=True)
-    sys.stdin.readline()
+    if not sys.stdin.readline():
+        sys.exit()
 
 
-def _serve(topics: list[str]) -> None:
+def _serve(topic: str) -> None:
     timing.race_all = _in_turns
-    for topic in topics:
-        for row in importlib.import_module(f".{topic}", __package__).rows():
-            print(json.dumps([f"{row.work}, {row.note}"[:90], row.ours]), flush=True)
+    for row in importlib.import_module(f".{topic}", __package__).rows():
+        print(json.dumps([f"{row.work}, {row.note}"[:90], row.ours]), flush=True)
 
 
-def _start(folder: Path, topics: list[str]) -> subprocess.Popen[str]:
+def _start(folder: Path, topic: str) -> subprocess.Popen[str]:
     here = Path(__file__).parent.parent
     paths = {"PYTHONPATH": os.pathsep.join(map(str, (folder.resolve(), here)))}
     one_thread = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    command = [sys.executable, "-P", "-m", __spec__.name, "--serve", *topics]
+    command = [sys.executable, "-P", "-m", __spec__.name, "--serve", topic]
     pipe = subprocess.PIPE
     environment = os.environ | paths | one_thread
     return subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=environment)
@@ -75,23 +80,33 @@ def _turn(process: subprocess.Popen[str]) -> tuple[list[Any], bool]:
     return _rows_until_ready(process)
 
 
-def main() -> None:
-    if len(sys.argv) < 2:
-        sys.exit(__doc__)
-    folder, topics = sys.argv[1], sys.argv[2:] or TOPICS
-    if folder == "--serve":
-        return _serve(topics)
-    print("| work | now | then | time, now over then | range |\n|---|--:|--:|--:|--:|")
-    with _start(Path(__file__).parent.parent, topics) as now, _start(Path(folder), topics) as then:
+def _compare(folder: Path, topic: str) -> bool:
+    """Print a topic's rows, and say whether both versions could run them all."""
+    with _start(Path(__file__).parent.parent, topic) as now, _start(folder, topic) as then:
         goes_on = _rows_until_ready(now)[1] and _rows_until_ready(then)[1]
         while goes_on:
-            (new_rows, goes_on), (old_rows, _) = _turn(now), _turn(then)
-            for (work, new), (_, old) in zip(new_rows, old_rows, strict=True):
+            (new_rows, new_goes_on), (old_rows, old_goes_on) = _turn(now), _turn(then)
+            goes_on = new_goes_on and old_goes_on
+            for (work, new), (_, old) in zip(new_rows, old_rows, strict=False):
                 ratios = [a / b for a, b in zip(new, old, strict=True)]
                 times = " | ".join(duration(statistics.median(each)) for each in (new, old))
                 spread = f"{min(ratios):.2f}–{max(ratios):.2f}"
                 print(f"| {work} | {times} | **{statistics.median(ratios):.2f}** | {spread} |")
                 sys.stdout.flush()
+        for process in (now, then):
+            process.communicate()  # one that waits for a turn ends when its input does
+    return now.returncode == then.returncode == 0
+
+
+def main() -> None:
+    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(TOPICS):
+        sys.exit(__doc__)
+    folder, topics = sys.argv[1], sys.argv[2:] or TOPICS
+    if folder == "--serve":
+        return _serve(*topics)
+    print("| work | now | then | time, now over then | range |\n|---|--:|--:|--:|--:|")
+    if failed := [topic for topic in topics if not _compare(Path(folder), topic)]:
+        sys.exit(f"one of the versions could not run all of: {', '.join(failed)}")
 
 
 if __name__ == "__main__":

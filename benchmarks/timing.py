@@ -38,16 +38,14 @@ def race(
 
 
 def race_all(
-    sides: list[Work], rounds: int, clock: Callable[[], float] = time.process_time
+    sides: list[Work],
+    rounds: int,
+    clock: Callable[[], float] = time.process_time,
+    are_warm: bool = False,
 ) -> list[list[float]]:
-    """As `race`, for any number of sides."""
-    for work in sides:
+    """Each side's seconds for a unit of work in each round. The peer is the last side."""
+    for work in () if are_warm else sides:
         work()
-    return time_rounds(sides, rounds, clock)
-
-
-def time_rounds(sides: list[Work], rounds: int, clock: Callable[[], float]) -> list[list[float]]:
-    """Each side's seconds for a unit of work in each round, for sides that are already warm."""
     times = [[per_unit(work, clock) for work in sides] for _ in range(rounds)]
     return [list(side) for side in zip(*times, strict=True)]
 

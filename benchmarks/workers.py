@@ -11,7 +11,7 @@ from deap import base
 import deap_ge as ge
 
 from .cores import tall_pagie
-from .timing import Row, Work, time_rounds
+from .timing import Row, Work, race_all
 
 PROBLEM = ge.benchmark("pagie1")
 _ROUNDS = 3
@@ -31,7 +31,7 @@ def _run(fitness: Any, options: dict[str, Any], **settings: Any) -> Work:
 
 
 def _race(*sides: Work) -> list[list[float]]:
-    return time_rounds(list(sides), _ROUNDS, time.perf_counter)
+    return race_all(list(sides), _ROUNDS, time.perf_counter, are_warm=True)
 
 
 def _guard() -> Row:
@@ -61,6 +61,6 @@ def _slow_fitness() -> Row:
 def _islands(problem: Any, preset: str | None, generations: int, note: str) -> Iterator[Row]:
     """Each run takes about a minute on one core, since workers take two seconds to start."""
     run = partial(_run, problem, {"preset": preset}, islands=4, generations=generations)
-    one, *others = _race(run(), run(workers=2), run(threads=2))
+    *others, one = _race(run(workers=2), run(threads=2), run())
     for place, times in zip(("workers", "threads"), others, strict=True):
         yield Row(f"four islands on two {place}", "one core", 1.8, times, one, note)
