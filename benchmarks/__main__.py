@@ -4,7 +4,17 @@ import importlib
 import os
 import sys
 
-TOPICS = ["mapping", "search", "gp", "evaluation", "formulas", "tables", "cores", "workers"]
+TOPICS = [
+    "mapping",
+    "search",
+    "calls",
+    "gp",
+    "evaluation",
+    "formulas",
+    "tables",
+    "cores",
+    "workers",
+]
 
 
 def duration(seconds: float) -> str:
