@@ -20,44 +20,34 @@ validation:
   anchors: warn
 nav:
   - index.md
-  - Grammatical evolution:
-      - tutorial.md
+  - Evolve a grammar's sentences:
       - grammars.md
-      - ebnf.md
-      - ranges.md
-      - weights.md
       - mappers.md
-      - genotypes.md
-      - pge.md
       - search.md
       - default-search.md
       - fitness.md
-      - simulators.md
+      - examples.md
+      - migrating.md
+  - Find formulas and functions:
       - estimators.md
       - formula-search.md
       - srbench.md
       - formulas.md
       - synthesis.md
-      - examples.md
-      - migrating.md
-  - Stacking:
-      - stacking-tutorial.md
+  - Rate and match texts:
       - raters.md
-      - rater-results.md
-      - default-stacker.md
-      - stackers.md
       - measures.md
+      - stackers.md
       - evaluation.md
-  - Experiments:
+  - Run experiments:
       - studies.md
       - analysis.md
       - reproduction.md
+  - Look something up:
       - speed.md
-  - Reference:
-      - tables.md
-      - programs.md
       - limits.md
       - formats.md
+      - api.md
+  - Extend it:
       - extending.md
       - architecture.md
-      - api.md

@@ -1,4 +1,4 @@
-"""`python -m benchmarks.rater FOLDER`: the figures in docs/rater-results.md."""
+"""`python -m benchmarks.rater FOLDER`: the raters' figures in docs/evaluation.md."""
 
 import csv
 import sys

@@ -1,4 +1,4 @@
-"""`python -m benchmarks.stacker`: the held-out correlations in docs/default-stacker.md."""
+"""`python -m benchmarks.stacker`: the held-out correlations in docs/evaluation.md."""
 
 import sys
 from collections.abc import Callable, Iterator, Mapping

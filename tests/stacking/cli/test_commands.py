@@ -47,10 +47,10 @@ def frame(text):
     return pd.read_csv(io.StringIO(text))
 
 
-def test_the_tutorial_goes_from_raw_pairs_to_c_in_three_commands(run, wordnet):
+def test_the_manual_goes_from_raw_pairs_to_c_in_three_commands(run, wordnet):
     if not shutil.which("cc"):
         pytest.skip("needs a C compiler")
-    page = (ROOT / "docs/stacking-tutorial.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/raters.md").read_text(encoding="utf-8")
     section = page.partition("## From raw pairs to C")[2]
     sample, commands = re.findall(r"```\w+\n(.*?)```", section, re.DOTALL)[:2]
     assert Path("pairs.csv").read_text().startswith(sample)
@@ -68,8 +68,8 @@ def test_the_tutorial_goes_from_raw_pairs_to_c_in_three_commands(run, wordnet):
     assert np.corrcoef(in_c, table["rating"])[0, 1] > 0.85
 
 
-def test_the_tutorial_rates_new_pairs_in_two_commands_and_two_processes(run, wordnet):
-    page = (ROOT / "docs/stacking-tutorial.md").read_text(encoding="utf-8")
+def test_the_manual_rates_new_pairs_in_two_commands_and_two_processes(run, wordnet):
+    page = (ROOT / "docs/raters.md").read_text(encoding="utf-8")
     section = page.partition("## From pairs to ratings")[2]
     sample, new, commands = re.findall(r"```\w+\n(.*?)```", section, re.DOTALL)[:3]
     assert Path("pairs.csv").read_text().startswith(sample)
