@@ -153,10 +153,10 @@ TURTLE = """
 <count> ::= 2 | 3 | 4 | 5
 """
 MOVES = {"forward": "f", "left": "l", "right": "r", "2": 2, "3": 3, "4": 4, "5": 5}
-MOST_MOVES = 100
+MAX_MOVES = 100
 BLOCKS = {
-    "then": (2, lambda a, b: (a + b)[:MOST_MOVES]),
-    "repeat": (2, lambda count, body: (count * body)[:MOST_MOVES]),
+    "then": (2, lambda a, b: (a + b)[:MAX_MOVES]),
+    "repeat": (2, lambda count, body: (count * body)[:MAX_MOVES]),
 }
 
 

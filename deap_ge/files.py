@@ -77,6 +77,14 @@ def write_stdout(text: str) -> None:
     sys.stdout.flush()
 
 
+def write_output(path: str | os.PathLike[str] | None, text: str) -> None:
+    """Write it as UTF-8 to a file, whole; or to standard output if there is no path."""
+    if path is None:
+        write_stdout(text)
+    else:
+        write_whole(path, text.encode())
+
+
 def _replace(target: Path, content: bytes) -> bool:
     """False if another writer, in the instant that the draft was not locked, removed it."""
     draft = target.with_name(f"{target.name[:_MAX_DRAFT_STEM]}.{10 + secrets.randbits(48)}.part")

@@ -1,7 +1,7 @@
 """A digest of what a function computes with: its code, and the data that it can reach.
 
 Two processes give the same digest for the same content. Installed libraries count by name, and
-the user's own code by content, so that editing a fitness function makes it other work.
+the user's own code by content, so editing a fitness function changes the digest.
 """
 
 import copyreg

@@ -44,7 +44,7 @@ def _padded(genes: Ragged) -> IntArray:
 
 
 def _diversity(representation: Any, table: IntArray) -> FloatArray:
-    if isinstance(representation, BitMapper):  # what the rest comes to for bits, with no sorting
+    if isinstance(representation, BitMapper):  # for bits, this gives the same with no sorting
         return np.asarray(1 - np.abs(1 - 2 * table.mean(axis=0)))
     ordered, row = np.sort(table, axis=0), np.arange(len(table))[:, None]
     starts = np.maximum.accumulate(row * (ordered != np.roll(ordered, 1, axis=0)))

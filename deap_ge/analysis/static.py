@@ -65,7 +65,7 @@ class MappingSample:
         return float(np.mean(~self.phenotypes.valid))
 
     def degeneracy(self, among: str = "valid") -> float:
-        """1 less the number of distinct phenotypes over that of the `"valid"` or `"all"` genotypes.
+        """1 − distinct phenotypes / genotypes, counting the `"valid"` genotypes or `"all"`.
 
         The WHGE paper defines the first, and its Table IV shows the second.
         """
@@ -102,7 +102,7 @@ class MappingSample:
         Args:
             distance: `"tree"`, `"tokens"`, or a function of two phenotypes.
             pairs: How many pairs to draw.
-            steps: For `"tree"`, take no more pairs than this many steps pay for, at one or two
+            steps: For `"tree"`, compare only the pairs that fit in this many steps, at one or two
                 nanoseconds each. Unlike a limit in seconds, it gives the same result anywhere.
                 Without it, a warning tells of work that will take over half a minute.
             progress: Whether to show a progress bar; by default, on a terminal.

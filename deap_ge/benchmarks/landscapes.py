@@ -18,7 +18,7 @@ _BLANK, _UNKNOWN = -1, -2
 
 
 class KLandscapes(Benchmark):
-    """One less a tree's value as a share of the optimum; `k` is how far down a node's value looks.
+    """1 − a tree's value / the optimum. A node's value depends on the `k` levels below it.
 
     Attributes:
         optimum: The best value among full trees of depth up to k + 1 with one symbol a level.

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..files import write_stdout, write_whole
+from ..files import write_output
 from .output import Out, check_out, with_columns
 from .table_options import ReadTable, reads_tables
 
@@ -71,7 +71,4 @@ def export_command(
 
     check_out(out, model)
     source = Model.load(model).export(to.lower()).rstrip("\n")
-    if out is None:
-        write_stdout(f"{source}\n")
-    else:
-        write_whole(out, f"{source}\n".encode())
+    write_output(out, f"{source}\n")

@@ -11,7 +11,7 @@ from ..kernels import FloatArray, IntArray
 from ..regression.examples import finite_numbers
 
 # Greater whole weights, such as the populations of towns, would pass for evidence and overfit.
-_MOST_REPEATS = 4
+_MAX_REPEATS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class Rows:
     def of(cls, X: FloatArray, y: NDArray[Any], sample_weight: ArrayLike | None) -> Self:
         """Small whole weights count examples. Others are relative, and are worth Kish's size."""
         given = np.ones(len(y)) if sample_weight is None else _checked(sample_weight, len(y))
-        is_counts = (given % 1 == 0).all() and given[given > 0].mean() <= _MOST_REPEATS
+        is_counts = (given % 1 == 0).all() and given[given > 0].mean() <= _MAX_REPEATS
         given = given if is_counts else given / given.max()
         count = given.sum() if is_counts else given.sum() ** 2 / np.square(given).sum()
         kept = np.flatnonzero(given)

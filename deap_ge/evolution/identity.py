@@ -1,7 +1,7 @@
 """When two pieces of work are the same, for checkpoints and studies.
 
 A built-in counts by its name and by the settings that differ from their defaults. So neither
-moving its file nor giving it a new setting makes it other work. The user's code counts by content,
+moving its file nor giving it a new setting changes its identity. The user's code counts by content,
 unless it has an `identity`: a text that the user vouches for.
 """
 

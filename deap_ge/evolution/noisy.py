@@ -11,8 +11,8 @@ from .referee import Referee, Ruling, distinct
 from .state import State, Verdict, all_of
 
 _ROUNDS, _REPEATS_A_ROUND = 2, 0.25  # in each generation, and for each child
-_MOST_AT_ONCE = 16  # calls for one phenotype in a round
-_RESERVE, _LEAST_RESERVE, _MOST_RESERVE = 0.15, 40, 5000
+_MAX_AT_ONCE = 16  # calls for one phenotype in a round
+_RESERVE, _MIN_RESERVE, _MAX_RESERVE = 0.15, 40, 5000
 _FINALISTS, _RACE = 16, 0.6  # the race's share of the reserve; the rest measures its winner
 
 
@@ -48,12 +48,12 @@ class NoisyReferee(Referee):
         return bool(former.phenotypes.keys[0] == best.phenotypes.keys[0])
 
     def reserve(self, evaluations: int) -> int:
-        share = np.clip(int(_RESERVE * evaluations), _LEAST_RESERVE, _MOST_RESERVE)
+        share = np.clip(int(_RESERVE * evaluations), _MIN_RESERVE, _MAX_RESERVE)
         return min(int(share), evaluations // 2)
 
     def verdict(self, state: State, evaluations: int | None) -> Verdict:
         """Successive halving among the leaders; then calls that no choice has depended on."""
-        budget = max(self.reserve(round(state.evaluations / (1 - _RESERVE))), _LEAST_RESERVE)
+        budget = max(self.reserve(round(state.evaluations / (1 - _RESERVE))), _MIN_RESERVE)
         if evaluations is not None:
             budget = min(budget, evaluations - state.evaluations)
         self.run.generation = state.generation
@@ -79,8 +79,8 @@ def _worth_repeating(field: Population, calls: int) -> IntArray:
     """Rows, with repeats, that bring each phenotype's calls towards the inverse of its rank."""
     order = distinct(field, field.cost.argsort(kind="stable"))
     order = order[np.isfinite(field.fitness[order]).all(axis=1)][:calls]
-    had, more = field.extras[SAMPLES][order, None], np.arange(_MOST_AT_ONCE)
+    had, more = field.extras[SAMPLES][order, None], np.arange(_MAX_AT_ONCE)
     # At most doubling, so that little is spent on a lucky first call.
     need = np.where(more <= had, (np.arange(len(order))[:, None] + 1.0) * (had + more), np.inf)
     chosen = need.argsort(axis=None, kind="stable")[: min(calls, int(np.isfinite(need).sum()))]
-    return order[chosen // _MOST_AT_ONCE]
+    return order[chosen // _MAX_AT_ONCE]

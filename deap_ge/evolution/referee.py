@@ -1,8 +1,7 @@
-"""Who survives a generation and who leads the run, when a fitness can be taken at its word."""
+"""Who survives a generation and who leads the run, for a fitness that is exact and complete."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,15 +9,13 @@ from ..contracts import Population, Run, Selection
 from ..kernels import IntArray
 from .state import Brood, State, Verdict
 
-Survival: TypeAlias = Callable[[Population], IntArray]
-
 
 class Ruling(NamedTuple):
     """What became of a generation's children.
 
     Attributes:
         best: The run's best individual from now on.
-        is_new_best: Whether that is another than before.
+        is_new_best: Whether that is a different individual from before.
         is_moving: Whether the population has gained, so that it need not start again.
         proven: Those whose fitness is final, for a hall of fame.
         repeats: The further judgings that it took.

@@ -48,7 +48,7 @@ class Result:
 
     @property
     def standard_error(self) -> float | None:
-        """That of a noisy fitness's estimate for `best`; None for any other fitness.
+        """The standard error of a noisy fitness's estimate for `best`; None for any other fitness.
 
         It is NaN after Ctrl-C, when `best` has only the mean that it was chosen for.
         """
@@ -129,7 +129,7 @@ class Result:
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C during `evolve`. `result` is the run up to its last whole generation.
 
-    In the first generation it has those that had been judged, and is None if there were none.
+    In the first generation it has the individuals judged so far, or is None if there are none.
     """
 
     def __init__(self, result: Result | None) -> None:

@@ -155,7 +155,7 @@ class ToolboxRun(Run):
     def _call_by(
         self, map_: Any, function: Any, items: Sequence[Any], name: str, seeds: Iterable[int] | None
     ) -> list[Any]:
-        if self.seed is None and map_ is None:  # DEAP is calling, so it shares and it seeds
+        if self.seed is None and map_ is None:  # DEAP is calling, so its `map` and its seed apply
             return [function(item) for item in items]
         if seeds is None:
             seeds = (self.seed_for(name, row, *self._round) for row in range(len(items)))

@@ -12,7 +12,7 @@ from .failures import Failures
 
 
 class Verdict(NamedTuple):
-    """The best of a noisy run, as calls that did not choose it found it, and all that it cost."""
+    """The best of a noisy run, with its fitness from fresh calls, and the evaluations spent."""
 
     best: Population
     evaluations: int

@@ -5,10 +5,8 @@ from itertools import combinations
 
 from .model import Grammar
 
-_MAX_JOINTS, _MAX_OPTIONS_BY_RULES = (
-    500,
-    2_000_000,
-)  # past these, the answer costs more than it saves
+# Past these, the answer costs more than it saves.
+_MAX_JOINTS, _MAX_OPTIONS_BY_RULES = 500, 2_000_000
 
 
 @lru_cache(maxsize=16)

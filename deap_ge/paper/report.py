@@ -12,7 +12,7 @@ from .tables import normality, table2, table3, table4, table5, tree_pairs
 _ALPHA = 0.05
 _PAIRS = math.comb(len(MAPPERS), 2)
 
-# By whether the reading is that of the paper's text.
+# Keyed by `as_printed`.
 _READING = {
     False: "They follow the authors' code where it differs from their text, since the code made "
     "the tables.",

@@ -13,7 +13,7 @@ from .result_tables import add_best, add_successes, add_summary
 from .setup_tables import add_setup
 from .significance import add_medians, add_ranks, add_tests, pairwise_tests
 
-# Beyond these, colours repeat and the pairs to test outnumber any reader's patience.
+# Beyond these, colours repeat and there are too many pairs to read.
 MAX_METHODS_COMPARED = 11
 MAX_PROBLEMS_DRAWN = 50
 _MAX_FAILURES_SHOWN = 10

@@ -5,7 +5,7 @@ import re
 
 import pandas as pd
 
-from ..files import write_stdout, write_whole
+from ..files import write_output
 from .numbers import is_number
 
 # A text that already starts with apostrophes gets one more, so that `unguard` is exact.
@@ -22,11 +22,7 @@ def write_table(table: pd.DataFrame, path: str | os.PathLike[str] | None = None)
     for column in range(table.shape[1]):
         if not pd.api.types.is_numeric_dtype(table.iloc[:, column]):
             guarded.isetitem(column, table.iloc[:, column].astype(object).map(_guard))
-    text = guarded.to_csv(index=False, lineterminator="\n")
-    if path is None:
-        write_stdout(text)
-    else:
-        write_whole(path, text.encode())
+    write_output(path, guarded.to_csv(index=False, lineterminator="\n"))
 
 
 def _guard(cell: object) -> object:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from deap_ge.cli import ModelFile, Out, check_out
-from deap_ge.files import write_stdout, write_whole
+from deap_ge.files import write_output
 
 
 def export_command(
@@ -20,8 +20,5 @@ def export_command(
 
     check_out(out, model)
     rater = load_rater(model, None, None)
-    source = (rater.model_ if rater else Model.load(model)).export(to.lower()).rstrip("\n") + "\n"
-    if out is None:
-        write_stdout(source)
-    else:
-        write_whole(out, source.encode())
+    source = (rater.model_ if rater else Model.load(model)).export(to.lower()).rstrip("\n")
+    write_output(out, f"{source}\n")

@@ -13,7 +13,7 @@ from ..datasets import DATASETS, load_dataset
 from ..datasets.sources import SOURCES
 from .measures import refuse_options, warn_of_strangers
 
-_MOST_CATEGORIES = 12
+_MAX_CATEGORIES = 12
 
 
 class NamedData:
@@ -104,7 +104,7 @@ class FileData:
         names = [
             name for name in table.text_names if name != target and not table.is_identifier(name)
         ]
-        few = min(_MOST_CATEGORIES, len(table) // 4)
+        few = min(_MAX_CATEGORIES, len(table) // 4)
         return [name for name in names if len(names) <= 2 or table.cells[name].nunique() > few]
 
     def scores(self, columns: Sequence[str]) -> pd.DataFrame:
@@ -181,7 +181,7 @@ def open_data(
 
 
 def input_files(data_dir: Path | None, *data: str | None) -> list[Path]:
-    """The files that these tables and data sets may be read from. Refuses an idle `--data-dir`."""
+    """The files that these tables and data sets may come from. Refuses an unused `--data-dir`."""
     if "" in data:  # as from a shell's variable that is not set
         raise InputError("the name of a table or a data set is empty")
     files = [Path(each) for each in data if each and not _is_named(each)]

@@ -32,7 +32,7 @@ _LEAST_EVIDENCE = 2.0  # Akaike's price for one more weight
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Stacker(BaseStacker):
-    """A weighted sum of measures and evolved terms, as intricate as the rows can support.
+    """A weighted sum of measures and evolved terms, with as many terms as the rows support.
 
     It starts from shrunken weights on the measures, or from the best measure alone where the rows
     cannot tell that from the sum. Tree GP then looks for terms such as `max(a, b) * c`, and one is
@@ -70,7 +70,7 @@ class Stacker(BaseStacker):
 
     def _search(self, problem: Correlation, finish: Finish) -> Model:
         best, singles = self._grown(problem, WeightedSum)
-        return _finished(self._simplest(problem, singles, best), problem, finish)
+        return _finished(self._simplest(problem, singles, best), finish)
 
     def _grown(self, problem: Correlation, kind: type[AnySum]) -> tuple[AnySum, list[Term]]:
         """The best sum that the runs find, and the measures that may stand alone."""
@@ -138,7 +138,7 @@ def without_poles(stacker: Stacker) -> Stacker:
 
 
 def _rising(singles: list[Term], target: FloatArray) -> list[Term]:
-    """The measures that rise with the ratings, with a word if the best of all is not among them."""
+    """The measures that rise with the ratings. It warns if the best of all is not among them."""
     rising = [term for term in singles if term.values @ target > 0]
     if not rising:
         raise InputError(
@@ -155,7 +155,7 @@ def _rising(singles: list[Term], target: FloatArray) -> list[Term]:
     return rising
 
 
-def _finished(best: WeightedSum, problem: Correlation, finish: Finish) -> Model:
+def _finished(best: WeightedSum, finish: Finish) -> Model:
     if len(best.terms) == 1:
         return finish(best.terms[0].program)
     model = finish(best.program())

@@ -83,7 +83,7 @@ class WordPairs:
         return Alignment(total, matched)
 
 
-class Weighing(Measure):
+class IdfMeasure(Measure):
     """A measure that weighs words by their rarity among the distinct texts given to `fit`."""
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:

@@ -19,7 +19,7 @@ from .wordnet import WORDNET_MEASURES
 
 _SAMPLE = 2_000
 _WORDS_IN_A_TERM = 3
-_MOST = 0.9  # of the texts
+_LENGTH_QUANTILE = 0.9
 _LEAST_ENGLISH = 0.5  # the share of the distinct words that WordNet must know
 
 
@@ -34,7 +34,7 @@ def choose_measures(pairs: Pairs, wordnet: Folder) -> Choice:
     """Measures for words, for sentences and names, or for short terms, which get both kinds."""
     distinct = sorted(distinct_texts(pairs)[0])
     texts = [analysed(text) for text in distinct[:: 1 + len(distinct) // _SAMPLE]]
-    longest = np.quantile([len(text.terms) for text in texts], _MOST)
+    longest = np.quantile([len(text.terms) for text in texts], _LENGTH_QUANTILE)
     of_words = [*SENSE_MEASURES, *WORDNET_MEASURES]
     of_sentences = [*LEXICAL_MEASURES, *SPELLING_MEASURES, *SURFACE_MEASURES]
     if longest <= 1:

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 
 from deap_ge.kernels import BoolArray, FloatArray, Ragged
 
-from .alignment import Alignment, Likeness, Weighing, WordPairs, numbered, only_among
+from .alignment import Alignment, IdfMeasure, Likeness, WordPairs, numbered, only_among
 from .base import Against, Family, Pairs
 from .database import Folder
 from .english import FUNCTION_WORDS
@@ -33,7 +33,7 @@ MEANING_MEASURES = (*_ALIGNMENTS, *_PARTS_OF_SPEECH, "topic", "no_antonyms")
 lemma_in = functools.lru_cache(maxsize=2**16)(Lexicon.lemma)
 
 
-class MeaningMeasures(Family, Weighing):
+class MeaningMeasures(Family, IdfMeasure):
     """Alignment of words through WordNet, the topic of their glosses, and antonyms."""
 
     _offered = MEANING_MEASURES

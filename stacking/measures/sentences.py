@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from deap_ge.kernels import FloatArray
 
-from .alignment import Likeness, Weighing, WordPairs, numbered
+from .alignment import IdfMeasure, Likeness, WordPairs, numbered
 from .base import Against, Family, Pairs
 from .embeddings import EmbeddingMeasure
 from .postings import Bags, Postings, Products
@@ -23,7 +23,7 @@ _LEAST_SPELLING = 0.405  # unrelated words often share two trigrams in five, and
 _UNRELATED_COSINE = 0.3
 
 
-class SpellingMeasures(Family, Weighing):
+class SpellingMeasures(Family, IdfMeasure):
     """Alignment of words that are spelt alike, in any language."""
 
     _offered = SPELLING_MEASURES
@@ -48,7 +48,7 @@ class SpellingMeasures(Family, Weighing):
         return columns
 
 
-class ModelAlignment(Weighing):
+class ModelAlignment(IdfMeasure):
     """Alignment of words by the cosine of a model's vectors for them."""
 
     def __init__(self, model: EmbeddingMeasure | WordVectors) -> None:

@@ -34,7 +34,7 @@ def build_report(runs: Runs) -> Report:
     )
     for claim in claims(runs.table) if whole else ():
         report.check(*claim)
-    _models(report, protocol)
+    _models(report)
     _correlations(report, runs)
     _costs(report, runs)
     _counts(report, runs, whole)
@@ -54,7 +54,7 @@ def _figure(title: str, panels: int = 1) -> Figure:
     return figure
 
 
-def _models(report: Report, protocol: Protocol) -> None:
+def _models(report: Report) -> None:
     report.section("The three kinds of model")
     report.text(
         "The paper draws an illustration of each kind. These were evolved on all of MC30, in "

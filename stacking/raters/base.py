@@ -171,9 +171,9 @@ class PairEstimator(BaseEstimator, ABC):  # type: ignore[misc]
 def _anchors(
     scorer: Scorer, pairs: Pairs, model: Model, table: pd.DataFrame
 ) -> pd.DataFrame | None:
-    """The scores of some texts against themselves, if the formula must be shown that those are top.
+    """The scores of some texts against themselves, if the formula rates such pairs too low.
 
-    Training pairs are seldom nearly the same, so a formula can turn down beyond the most alike.
+    Training pairs are seldom nearly the same, so a formula can fall again beyond them.
     """
     if not all(map(is_similarity, scorer.parts)):
         return None

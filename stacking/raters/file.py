@@ -9,7 +9,7 @@ from deap_ge.errors import InputError
 from deap_ge.estimators import Model
 from deap_ge.files import read_json, write_json
 
-from ..measures.alignment import Weighing
+from ..measures.alignment import IdfMeasure
 from ..measures.base import Measure, Pairs
 from ..measures.database import Folder
 from ..measures.embeddings import MODELS, EmbeddingMeasure
@@ -115,7 +115,9 @@ def _described(part: Measure, weights: list[Any]) -> dict[str, Any]:
 
 
 def _weighs_words(part: Measure) -> bool:
-    return isinstance(part, Weighing) or (type(part) is LexicalMeasures and "tfidf" in part.names())
+    return isinstance(part, IdfMeasure) or (
+        type(part) is LexicalMeasures and "tfidf" in part.names()
+    )
 
 
 def _checked(content: dict[str, Any]) -> Fitted:

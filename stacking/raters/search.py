@@ -47,7 +47,7 @@ class Index:
         self._costly = fitted.scorer.only(set(fitted.scorer.names) - quick)
         built_in = [part for part in self._costly.parts if isinstance(part, Family)]
         score_pairs(built_in, [(text, "") for text in self.texts])  # they keep what they work out
-        # What a cross-encoder or a function will say cannot be guessed, so spelling has a vote.
+        # What a cross-encoder or a function will say cannot be guessed, so `char3` picks some.
         is_blind = not quick or len(built_in) < len(self._costly.parts)
         self._spelling = LexicalMeasures("char3")._against(self.texts) if is_blind else None
 

@@ -12,7 +12,7 @@ _STARTS, _SETBACKS = 32, 20
 _DENSITIES = (0.5, 0.25, 0.5, 0.75)
 _DENSE_BITS = 2048  # in longer genotypes, a part's lead by chance takes many flips to undo
 
-_LENGTHS_A_DOUBLING, _MOST_LENGTHS, _COPIES = 8, 48, 8
+_LENGTHS_A_DOUBLING, _MAX_LENGTHS, _COPIES = 8, 48, 8
 
 
 def invert(scheme: Scheme, trees: Ragged, bits: ByteArray, seed: int) -> None:
@@ -43,7 +43,7 @@ def fitting_length(scheme: Scheme, nodes: IntArray, least: int, most: int) -> in
         # One success may be luck, which `invert` would not have again.
         if np.count_nonzero(_start_again(scheme, copies, length, length, 0)[1] == SOLVED) > 1:
             return length
-        if (tried := tried + 1) == _MOST_LENGTHS:
+        if (tried := tried + 1) == _MAX_LENGTHS:
             break
     return None
 

@@ -49,7 +49,7 @@ class TermCost(Problem):
         target = self._weighted(target.copy())
         self._basis = orth(self._weighted(np.vstack([np.ones(columns.rows), *known])).T)
         self._errors = target - self._basis @ (target @ self._basis)
-        self._slack = 1 - (self._basis**2).sum(axis=1)  # one less each row's leverage
+        self._slack = 1 - (self._basis**2).sum(axis=1)  # 1 − each row's leverage
         self._memo = Memo()
 
     def evaluate(self, phenotypes: Programs) -> FloatArray:

@@ -42,7 +42,7 @@ class LogisticSum(Sum):
             weights, self._inverse, moved = self._newton_step(weights, precisions)
             if moved > 1:  # the prior is judged only near the best weights for it
                 continue
-            # A scale that has been opposed stays small, or a weight near 0 would flicker.
+            # A weight that had the wrong sign keeps a small scale, or it would flicker near 0.
             shares[(weights[:-1] * signs < 0) & ~evolved] = _OPPOSING**2
             determined = (1 - precisions * self._inverse.diagonal())[:-1].sum()
             before = variance

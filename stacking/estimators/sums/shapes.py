@@ -1,4 +1,4 @@
-"""What an evolved term's shape must be: with rows behind each bend, and if so wished monotone."""
+"""Checks of an evolved term: that enough rows take each branch, and that it is monotone."""
 
 import math
 

@@ -22,7 +22,7 @@ def trimmed(model: AnySum, columns: Columns, max_size: int, monotone: bool) -> A
 
     A monotone sum first loses its terms of negative weight, from the most clearly negative on.
     """
-    # Among many measures, some of noise reach this by chance, alone or beside the others.
+    # Among many measures, some that are only noise reach this by chance, alone or with the others.
     chance = 2 * math.log(len(model.terms) / _FEW_MEASURES)
     while len(model.terms) > 1:
         losses = model.weights**2 / model.covariance.diagonal()

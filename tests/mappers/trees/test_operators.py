@@ -38,7 +38,7 @@ def differ_in_one_subtree(parent, child, headroom, heights):
     )
 
 
-def test_survey_matches_the_trees():
+def test_subtree_stats_match_the_trees():
     for grammar in grammars(20, wide=False):
         mapper = ge.CFGGP(grammar)
         phenotypes = mapper.express(mapper.random(6, seed=1))
