@@ -33,6 +33,7 @@ class Fingerprint:
     ignored_members: tuple[str, ...] = (
         *("__module__", "__firstlineno__", "__slotnames__", "__dataclass_fields__"),
         *("__doc__", "__annotations__"),
+        *("__annotate_func__", "__annotations_cache__"),  # annotations, from Python 3.14
     )
 
     def __init__(self, value: object) -> None:
