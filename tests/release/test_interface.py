@@ -2,6 +2,7 @@
 
 import json
 import pkgutil
+from enum import EnumType
 
 import pytest
 
@@ -34,8 +35,11 @@ def accepts_all_calls_of(now, then):
 def test_each_signature_accepts_the_calls_that_it_did():
     broken = []
     for path, then in SIGNATURES.items():
-        now = recipes.parameters_of(pkgutil.resolve_name(path))
-        if then is not None and not accepts_all_calls_of(now, then):
+        value = pkgutil.resolve_name(path)
+        # An enumeration's signature is Python's own, and differs from one version to the next.
+        if then is None or isinstance(value, EnumType):
+            continue
+        if not accepts_all_calls_of(recipes.parameters_of(value), then):
             broken.append(path)
     assert broken == []
 
