@@ -1,9 +1,11 @@
 """Mapping and whole runs on the Pagie-1 grammar with 1,024 bits, beside alogos and GRAPE."""
 
+import itertools
 import random
 import statistics
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import alogos
@@ -13,10 +15,11 @@ from grape import grape
 
 import deap_ge as ge
 
-from .timing import Row, race, race_all
+from .timing import Row, Work, race, race_all
 
 PROBLEM = ge.benchmark("pagie1", as_run=True)
 POPULATION, GENERATIONS = 500, 49
+_PARSIMONY = 0.1  # in tournaments, it holds our phenotypes to about the size of alogos's
 
 # For the peer's fitness: the same formulas over whole NumPy columns.
 _LEAVES = {"x": PROBLEM.X[:, 0], "y": PROBLEM.X[:, 1], "1.0": np.ones(len(PROBLEM.X))}
@@ -104,37 +107,15 @@ def _numpy_error(text: str) -> float:
     return np.inf if np.isnan(error) else error
 
 
-def _runs() -> Iterator[Row]:
-    toolbox = ge.register(base.Toolbox(), ge.WHGE(PROBLEM.grammar), PROBLEM, preset="paper")
-    grammar, sizes = _alogos_grammar(), {"evolve": [], "deap": [], "alogos": []}
+def alogos_runs(fitness: Callable[[str], float], sizes: list[float]) -> Work:
+    """A WHGE run on the next seed at each call, which adds its mean phenotype's size to a list."""
+    grammar, seeds = _alogos_grammar(), itertools.count()
 
-    def with_evolve() -> int:
-        results = [
-            ge.evolve(toolbox, seed=len(sizes["evolve"]) + i, progress=False) for i in range(10)
-        ]
-        sizes["evolve"] += [result.logbook[-1]["size"] for result in results]
-        return sum(result.evaluations for result in results)
-
-    def with_deap() -> int:
-        random.seed(len(sizes["deap"]))
-        last, _ = algorithms.eaMuPlusLambda(
-            toolbox.population(n=POPULATION),
-            toolbox,
-            POPULATION,
-            POPULATION,
-            0.8,
-            0.2,
-            GENERATIONS,
-            verbose=False,
-        )
-        sizes["deap"].append(statistics.mean(len(toolbox.express(i)) for i in last[:20]))
-        return POPULATION * (GENERATIONS + 1)
-
-    def with_alogos() -> int:
-        random.seed(len(sizes["alogos"]))
+    def run() -> int:
+        random.seed(seed := next(seeds))
         search = alogos.EvolutionaryAlgorithm(
             grammar,
-            _numpy_error,
+            fitness,
             "min",
             system="whge",
             population_size=POPULATION,
@@ -144,23 +125,61 @@ def _runs() -> Iterator[Row]:
             genotype_length=1024,
             max_depth=3,
         )
-        generations = GENERATIONS if sizes["alogos"] else 1  # its warm-up needs no whole run
-        for _ in range(generations + 1):
+        tokens = []
+        for _ in range(GENERATIONS + 1 if seed else 1):  # its warm-up needs no whole run
             search.step()
-        sizes["alogos"].append(
-            statistics.mean(i.phenotype.count(" ") for i in search.state.population)
-        )
-        return POPULATION * (generations + 1)
+            tokens += [each.phenotype.count(" ") for each in search.state.population]
+        if seed:
+            sizes.append(statistics.mean(tokens))
+        return len(tokens)
 
-    in_evolve, in_deap, theirs = race_all([with_evolve, with_deap, with_alogos], rounds=3)
-    their_size = statistics.mean(sizes["alogos"][1:])
-    for work, target, ours, name in (
-        ("WHGE run in evolve", 250, in_evolve, "evolve"),
-        ("WHGE run in eaMuPlusLambda", 25, in_deap, "deap"),
-    ):
-        yield Row(
-            work, "alogos", target, ours, theirs, _sizes(statistics.mean(sizes[name]), their_size)
+    return run
+
+
+def our_runs(toolbox: base.Toolbox, sizes: list[float], repeats: int = 1) -> Work:
+    """The same with `evolve`, for some runs at each call."""
+    seeds, budget = itertools.count(), POPULATION * (GENERATIONS + 1)
+
+    def run() -> int:
+        for seed in itertools.islice(seeds, repeats):
+            result = ge.evolve(toolbox, evaluations=budget, seed=seed, progress=False)
+            sizes.append(statistics.mean(result.logbook.select("size")))
+        return repeats * budget
+
+    return run
+
+
+def _deap_runs(toolbox: base.Toolbox, sizes: list[float]) -> Work:
+    def run() -> int:
+        random.seed(len(sizes))
+        first, counts = toolbox.population(n=POPULATION), (POPULATION, POPULATION)
+        last, _ = algorithms.eaMuPlusLambda(
+            first, toolbox, *counts, 0.8, 0.2, GENERATIONS, verbose=False
         )
+        sizes.append(statistics.mean(len(toolbox.express(each)) for each in last[:20]))
+        return POPULATION * (GENERATIONS + 1)
+
+    return run
+
+
+def _runs() -> Iterator[Row]:
+    paper, small, default = (
+        ge.register(base.Toolbox(), ge.WHGE(PROBLEM.grammar), PROBLEM, preset=preset)
+        for preset in ("paper", "paper", None)
+    )
+    small.register("select", small.select, parsimony=_PARSIMONY)
+    kinds = {
+        "WHGE run in evolve": (250, partial(our_runs, paper, repeats=10)),
+        "the same with phenotypes of alogos's size": (250, partial(our_runs, small, repeats=10)),
+        "the same with the default search": (1, partial(our_runs, default, repeats=2)),
+        "WHGE run in eaMuPlusLambda": (40, partial(_deap_runs, paper)),
+    }
+    sizes, their_sizes = {work: [] for work in kinds}, []
+    sides = [make(sizes[work]) for work, (_, make) in kinds.items()]
+    *ours, theirs = race_all([*sides, alogos_runs(_numpy_error, their_sizes)], rounds=3)
+    for (work, (target, _)), times in zip(kinds.items(), ours, strict=True):
+        note = _sizes(statistics.mean(sizes[work]), statistics.mean(their_sizes))
+        yield Row(work, "alogos", target, times, theirs, note)
 
 
 def _sizes(ours: float, theirs: float) -> str:
