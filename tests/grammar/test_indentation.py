@@ -1,5 +1,7 @@
 """The blocks and the loop counters of PonyGE2's `progsys` grammars."""
 
+import itertools
+
 import deap_ge as ge
 
 GUARD = r"\nif loopBreak% > loopBreakConst:{:\nbreak\n:}loopBreak% += 1\n:}"
@@ -37,3 +39,15 @@ def test_every_phenotype_compiles_with_or_without_pybnf():
     for one, other in zip(plain.express(genotypes), marked.express(genotypes), strict=True):
         assert one.text == other.text
         compile(one.text, "phenotype", "exec")
+
+
+def test_marks_in_an_evolved_string_are_characters():
+    grammar = ge.Grammar.from_text(r"""
+        <code> ::= 'if True:{:\nres0 = '"'"<c><c><c>"'"'\n:}res1 = "{:"'
+        <c> ::= '{' | ':' | '}' | '"' | "\\'" | '\\\\'
+    """)
+    mapper = ge.CFGGP(grammar)
+    for choices in itertools.product(range(6), repeat=3):
+        names = {}
+        exec(mapper.map([0, *choices]).text, names)
+        assert (names["res0"], names["res1"]) == ("".join("{:}\"'\\"[c] for c in choices), "{:")
