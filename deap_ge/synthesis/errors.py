@@ -8,7 +8,8 @@ from .instructions import SPAN, stretch
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _BUCKETS = 1024
 TALLIES = 2 * _BUCKETS + 1
-RECENT = 2**13
+_RECENT_BITS = 12
+RECENT = 2 << _RECENT_BITS
 
 
 @helper
@@ -60,7 +61,7 @@ def sequence_error(
     edit distance (Ukkonen's q-gram distance), and the places that differ. Floats seldom match, so
     for those it counts the places and adds how far off they are.
 
-    Many programs give the same output, so what is shared is `recent` by the value's digest, `key`.
+    Many programs give the same output, so `recent` keeps the count by the value's digest, `key`.
     """
     (a, n), (b, m) = stretch(value), stretch(wanted)
     misplaced, distance = abs(n - m), 0.0
@@ -74,7 +75,7 @@ def sequence_error(
     if tolerance > 0:
         return misplaced + abs(n - m) + distance / (1 + distance), by_place
     pair = int(key + wanted)
-    place = 2 * natural(np.uint64(pair) * _MIXER >> np.uint64(52))
+    place = 2 * natural(np.uint64(pair) * _MIXER >> np.uint64(64 - _RECENT_BITS))
     if recent[place] != pair:
         floor = tally[-1] = tally[-1] + SPAN  # above every earlier tally, so none needs clearing
         for counted, change in (wanted, 1), (value, -1):

@@ -15,13 +15,13 @@ RECALL, KEEP = range(13, 15)
 # A value from one value, then from two.
 NOT, ABS, SQRT, TRUNC, FLOOR, CHR, LEN = range(15, 22)
 ADD, SUB, MUL, DIV, FLOORDIV, MOD, POW, GCD, MIN, MAX, LT, LE, EQ, INDEX = range(22, 36)
-# A value from a search through sequences.
-SLICE, PARSE, COMPARE, COUNT, POSITION, FIND = range(36, 42)
+# A value from a search through sequences, then from a sequence and a number to start from.
+SLICE, PARSE, COMPARE, COUNT, POSITION, FIND, SUM, PRODUCT, LEAST, MOST = range(36, 46)
 # A new sequence from one value, from two and from three.
-COLLECT, SINGLE, REVERSE, SORT, UNIQUE, DECIMAL = range(42, 48)
-CONCAT, REPEAT, ZIP, SPLIT, WORDS, JOIN, RANGE = range(48, 55)
+COLLECT, SINGLE, REVERSE, SORT, UNIQUE, DECIMAL, DIGITS = range(46, 53)
+CONCAT, REPEAT, ZIP, SPLIT, WORDS, JOIN, LOOKUP, RANGE = range(53, 61)
 # Only in a primitive's code: the place of an argument's code, and the ends of a choice and of all.
-ARGUMENT, THEN, END = range(55, 58)
+ARGUMENT, THEN, END = range(61, 64)
 
 LARGEST = 2.0**53
 """Doubles hold every integer below this, and a number that reaches it has overflowed."""

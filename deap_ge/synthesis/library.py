@@ -156,5 +156,6 @@ def _is_useful(outputs: FloatArray) -> BoolArray:
     """Whether each row varies, and mostly does not fail."""
     ran = np.isfinite(outputs)
     first = np.take_along_axis(outputs, ran.argmax(axis=1, keepdims=True), axis=1)
-    runs, others = (each @ np.ones(_PROBES, np.uint8) for each in (ran, ran & (outputs != first)))
+    ones = np.ones(_PROBES, np.uint8)  # a product counts short rows faster than a sum does
+    runs, others = ran @ ones, (ran & (outputs != first)) @ ones
     return np.asarray((runs >= _PROBES - _MOST_FAILURES) & (others > 0))

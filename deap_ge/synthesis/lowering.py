@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kernels import IntArray, Ragged, natural
+from ..kernels import IntArray, Ragged, helper, natural
 from ..kernels.jit import lean_kernel
 from . import instructions as op
 
@@ -44,14 +44,15 @@ class Code(NamedTuple):
 
 
 class Programs(NamedTuple):
-    """The code of a batch, with the start of each program and then of each shared subprogram."""
+    """The code of a batch, with the start of each program and of each shared subprogram."""
 
     words: Records
     starts: IntArray
+    shared: IntArray
 
 
 def lowered(code: Code, trees: Ragged, most_shared: int) -> Programs:
-    """The instructions for some trees."""
+    """The instructions for some trees. Beyond `most_shared`, subprograms are written out."""
     most = int(np.count_nonzero(trees.values >= 0)) + len(trees) + 1
     deepest = int(trees.lengths.max(initial=0)) + 4
     subprograms, table = np.zeros(most, _SUBPROGRAM), np.zeros(1 << most.bit_length(), np.int32)
@@ -62,7 +63,7 @@ def lowered(code: Code, trees: Ragged, most_shared: int) -> Programs:
     words = np.empty(unshared + code.longest * len(trees) + 2 * len(starts), WORD)
     blocks = np.empty(2 * deepest * code.longest, np.int64)
     count = _write(code.words, subprograms, len(trees), stack, blocks, words, starts)
-    return Programs(words, starts[:count])
+    return Programs(words, starts[: len(trees)], starts[len(trees) : count])
 
 
 @lean_kernel
@@ -87,7 +88,7 @@ def _share(
             if option < 0:
                 continue
             routine = routines[natural(option)]
-            start, arity = routine.start, routine.arity
+            start, arity = natural(routine.start), natural(routine.arity)
             a = stack[natural(n)] * (arity > 0)
             b = stack[natural(n - 1)] * (arity > 1)
             c = stack[natural(n - 2)] * (arity > 2)
@@ -151,16 +152,13 @@ def _write(
                     new.opcode, new.place = op.RECALL, argument.place - n_programs
                     size, steps = size + 1, steps + argument.length
                 else:
-                    callers[natural(depth)], callers[natural(depth + 1)] = node, at
-                    callers[natural(depth + 2)] = bound
-                    node, at, depth = number, argument.start, depth + 3
+                    depth = push(callers, depth, node, at, bound)
+                    node, at = natural(number), natural(argument.start)
             elif opcode == op.END and depth == 0:
                 new.opcode = op.END if done < n_programs else op.KEEP
                 size, done, depth = size + 1, done + 1, -1
             elif opcode == op.END:
-                depth -= 3
-                node, at = callers[natural(depth)], callers[natural(depth + 1)]
-                bound = callers[natural(depth + 2)]
+                depth, node, at, bound = pop(callers, depth)
             else:
                 if opcode == op.ELSE or opcode == op.THEN or opcode == op.NEXT:
                     n_open -= 2
@@ -172,3 +170,17 @@ def _write(
                 bound |= (opcode == op.STORE) << old.place
                 size, steps = size + (opcode != op.THEN), steps + (opcode != op.THEN)
     return count
+
+
+@helper
+def push(frames: IntArray, depth: int, a: int, b: int, c: int) -> int:
+    """Put a frame of three numbers on a stack, and give its new depth."""
+    frames[natural(depth)], frames[natural(depth + 1)], frames[natural(depth + 2)] = a, b, c
+    return depth + 3
+
+
+@helper
+def pop(frames: IntArray, depth: int) -> tuple[int, int, int, int]:
+    """The depth without the last frame, and that frame."""
+    depth = natural(depth - 3)
+    return depth, frames[depth], frames[depth + 1], frames[depth + 2]

@@ -7,7 +7,7 @@ costs the steps that it took, so a program's outcome does not depend on the rest
 
 import math
 import sys
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,16 +17,14 @@ from . import instructions as op
 from . import sequences
 from .errors import RECENT, TALLIES, digest, sequence_error
 from .instructions import LARGEST, PAST_LIMIT, RAISES, sequence, stretch
-from .lowering import Code, Programs, lowered
+from .lowering import Code, Programs, lowered, pop, push
 
 LATIN_1 = 256
-_MOST_KEPT = (
-    2**21
-)  # values of shared subprograms in one batch; and items of those that are sequences
+_MOST_KEPT = 2**21  # for one batch: values of shared subprograms, and items of such values
 
 
 class Limits(NamedTuple):
-    """The most steps for a case, items in a sequence, and cases that a program may fail and go on."""
+    """The most steps for a case and items in a sequence; and the most cases to fail and go on."""
 
     steps: int
     size: int
@@ -85,7 +83,7 @@ def run(code: Code, trees: Ragged, given: Given) -> Outcome:
     most_code = (int(trees.lengths.max(initial=0)) + 1) * code.longest
     room = _Room(
         heap=np.empty(len(given.data) + _MOST_KEPT + steps + 2 * size + 32),
-        memory=np.full(2 * n_cases * (len(programs.starts) - n_programs), -1.0),
+        memory=np.full(2 * n_cases * len(programs.shared), -1.0),
         stack=np.zeros(steps + most_code + 4),
         variables=np.empty(given.variables.shape[1]),
         frames=np.empty(3 * most_code, np.int64),
@@ -103,23 +101,13 @@ def run(code: Code, trees: Ragged, given: Given) -> Outcome:
 @lean_kernel
 def _run_all(programs: Programs, given: Given, room: _Room, found: Outcome) -> None:
     heap, wanted, tolerance, limits = room.heap, given.wanted, given.tolerance, given.limits
-    free, shared = len(given.data), programs.starts[len(found.runs) :]
+    free = len(given.data)
     for row in range(len(found.runs)):
         case = failures = natural(0)
         while case < len(given.variables) and failures <= limits.failures:
             for slot in range(len(room.variables)):
                 room.variables[slot] = given.variables[case, slot]
-            value, is_sequence, left, free = _execute(
-                programs.words,
-                programs.starts[row],
-                shared,
-                case,
-                len(given.variables),
-                room,
-                free,
-                len(given.data) + _MOST_KEPT,
-                limits,
-            )
+            value, is_sequence, left, free = _execute(programs, row, given, case, room, free)
             found.outputs[row, case] = value
             found.steps[row] += limits.steps - max(left, 0)
             if not abs(value) < LARGEST:
@@ -139,21 +127,14 @@ def _run_all(programs: Programs, given: Given, room: _Room, found: Outcome) -> N
 
 @helper
 def _execute(
-    words: Any,
-    at: int,
-    shared: IntArray,
-    case: int,
-    n_cases: int,
-    room: _Room,
-    free: int,
-    most_kept: int,
-    limits: Limits,
+    programs: Programs, row: int, given: Given, case: int, room: _Room, free: int
 ) -> tuple[float, bool, int, int]:
     """A program's value, whether that is a sequence, the steps left, and the heap that is kept.
 
     The stack has its `top` at n. Each loop and each call has three `frames`.
     """
     heap, memory, stack, variables, frames = room[:5]
+    words, at, limits = programs.words, programs.starts[row], given.limits
     top, steps, kept = 0.0, limits.steps, free
     n = collected = natural(2)  # for a plain 2, Numba would compile what it calls once more
     depth = item = stop = base = natural(0)  # the last three are of the innermost loop
@@ -181,13 +162,13 @@ def _execute(
         elif code == op.ELSE:
             at = word.place
         elif code == op.FOR:
-            depth = _push(frames, depth, item, stop, base)
+            depth = push(frames, depth, item, stop, base)
             item, length = stretch(top)
             stop, base, at = item + length, n, word.place
             top, n = below, n - 1
         elif code == op.NEXT and item >= stop:
             collected = base
-            depth, item, stop, base = _pop(frames, depth)
+            depth, item, stop, base = pop(frames, depth)
         elif code == op.NEXT:
             steps, at = steps - int(word.operand), word.place
             if steps < 0:
@@ -202,19 +183,17 @@ def _execute(
         elif code == op.BREAK:
             item = stop
         elif code == op.RECALL:
-            cell = natural(2 * (word.place * n_cases + case))
+            cell = natural(2 * (word.place * len(given.variables) + case))
             if memory[cell + 1] < 0:
-                depth, at = (
-                    _push(frames, depth, natural(at), cell, steps),
-                    shared[natural(word.place)],
-                )
+                depth = push(frames, depth, natural(at), cell, steps)
+                at = programs.shared[natural(word.place)]
             else:
                 top, n, steps = memory[cell], n + 1, steps - int(memory[cell + 1])
                 if steps < 0:
                     return PAST_LIMIT, False, steps, kept
         elif code == op.KEEP:
-            depth, at, cell, before = _pop(frames, depth)
-            if not word.operand or free <= most_kept:
+            depth, at, cell, before = pop(frames, depth)
+            if not word.operand or free <= len(given.data) + _MOST_KEPT:
                 memory[natural(cell)], memory[natural(cell + 1)] = top, before - steps
                 kept = free if word.operand else kept
         elif code == op.SINGLE:
@@ -242,18 +221,6 @@ def _execute(
                 )
             if not abs(top) < LARGEST:
                 return top if top != top else PAST_LIMIT, False, steps, kept
-
-
-@helper
-def _push(frames: IntArray, depth: int, a: int, b: int, c: int) -> int:
-    frames[natural(depth)], frames[natural(depth + 1)], frames[natural(depth + 2)] = a, b, c
-    return depth + 3
-
-
-@helper
-def _pop(frames: IntArray, depth: int) -> tuple[int, int, int, int]:
-    depth = natural(depth - 3)
-    return depth, frames[depth], frames[depth + 1], frames[depth + 2]
 
 
 @helper
@@ -312,9 +279,11 @@ def _search(
     heap: FloatArray, code: int, whole: float, part: float, deep: bool, steps: int
 ) -> tuple[float, int]:
     start, n = stretch(whole)
-    steps -= n
+    steps -= n * (1 + (code >= op.SUM))
     if steps < 0:
         value = PAST_LIMIT
+    elif code >= op.SUM:
+        value = sequences.fold(heap, code, start, n, part)
     elif code == op.PARSE:
         value = sequences.parse(heap, start, n)
     elif code == op.COMPARE:
@@ -348,6 +317,7 @@ def _make(
     elif code < op.CONCAT:
         n = sequences.from_one(heap, code, a, operand > 0, free, steps)
         steps -= stretch(a)[1] * (4 + n // 4) * (code == op.UNIQUE) + 8 * n * (code == op.SORT)
+        steps -= 4 * n * (code == op.DIGITS)
     elif (
         code == op.CONCAT and stretch(a)[0] + stretch(a)[1] == stretch(b)[0]
     ):  # they are together already
@@ -362,4 +332,5 @@ def _make(
         steps -= stretch(a)[1]
     else:
         n = sequences.combine(heap, code, a, b, free, most)
+        steps -= 4 * n * (code == op.LOOKUP)
     return PAST_LIMIT if n > min(most, steps) else sequence(free, n), free + n, steps - n

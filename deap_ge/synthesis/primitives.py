@@ -81,21 +81,20 @@ in        | str str > bool      | ({0} in {1})       | {0} {1} SWAP FIND 0 LT NO
 count     | S T > int           | {0}.count({1})     | {0} {1} COUNT
 find      | S T > int           | {0}.index({1})     | {0} {1} POSITION
 find      | str str > int       | {0}.find({1})      | {0} {1} FIND
-sum       | Ns > N              | sum({0})           | 0 {0} FOR ADD NEXT
-product   | Ns > N              | math.prod({0})     | 1 {0} FOR MUL NEXT
-min       | Ns > N              | min({0})           | {0} DUP 0 INDEX SWAP FOR MIN NEXT
-max       | Ns > N              | max({0})           | {0} DUP 0 INDEX SWAP FOR MAX NEXT
+sum       | Ns > N              | sum({0})           | {0} 0 SUM
+product   | Ns > N              | math.prod({0})     | {0} 1 PRODUCT
+min       | Ns > N              | min({0})           | {0} DUP 0 INDEX LEAST
+max       | Ns > N              | max({0})           | {0} DUP 0 INDEX MOST
 accumulate | Ns > Ns | list(itertools.accumulate({0})) | 0 {0} FOR OVER ADD NEXT COLLECT SWAP DROP
 
 split     | str > strs          | {0}.split()        | {0} @isspace WORDS
 split     | str char > strs     | {0}.split({1})     | {0} {1} SINGLE SPLIT
 join      | str strs > str      | {0}.join({1})      | {0} {1} SWAP JOIN
 replace   | str str str > str   | {0}.replace({1}, {2}) | {0} {1} SPLIT {2} JOIN
-upper     | str > str   | {0}.upper() | {0} FOR @upper SWAP INDEX NEXT COLLECT 0 JOIN
-lower     | str > str   | {0}.lower() | {0} FOR @lower SWAP INDEX NEXT COLLECT 0 JOIN
-capitalize | str > str  | {0}.capitalize()
-    | {0} DUP 0 1 SLICE FOR @title SWAP INDEX NEXT COLLECT SWAP DUP LEN 1 SWAP SLICE
-      FOR @lower SWAP INDEX NEXT COLLECT CONCAT 0 JOIN
+upper     | str > str           | {0}.upper()        | {0} @upper LOOKUP 0 JOIN
+lower     | str > str           | {0}.lower()        | {0} @lower LOOKUP 0 JOIN
+capitalize | str > str          | {0}.capitalize()
+    | {0} DUP 0 1 SLICE @title LOOKUP SWAP DUP LEN 1 SWAP SLICE @lower LOOKUP CONCAT 0 JOIN
 isalpha   | char > bool         | {0}.isalpha()      | @isalpha {0} INDEX
 isdigit   | char > bool         | {0}.isdigit()      | @isdigit {0} INDEX
 isspace   | char > bool         | {0}.isspace()      | @isspace {0} INDEX
@@ -110,10 +109,10 @@ str       | char > str          | {0}                | {0} SINGLE
 str       | int > str           | str({0})           | {0} DECIMAL
 ord       | char > int          | ord({0})           | @ord {0} INDEX
 chr       | int > char          | chr({0})           | {0} CHR
-digits    | int > ints  | list(map(int, str(abs({0})))) | {0} ABS DECIMAL FOR 48 SUB NEXT COLLECT
+digits    | int > ints  | list(map(int, str(abs({0})))) | {0} ABS DIGITS
 
 max       | S T:int > T         | max({0}, key=lambda {x}: {1})
-    | {0} DUP FOR =x {1} NEXT COLLECT DUP DUP 0 INDEX SWAP FOR MAX NEXT POSITION:0 INDEX
+    | {0} DUP FOR =x {1} NEXT COLLECT DUP DUP 0 INDEX MOST POSITION:0 INDEX
 map       | str str str:str > str | {0}.join({2} for {x} in {1}.split())
     | {0} {1} @isspace WORDS FOR =x {2} NEXT COLLECT SWAP JOIN
 enumerate | S int,T:bool > ints | [{x} for {x}, {y} in enumerate({0}) if {1}]

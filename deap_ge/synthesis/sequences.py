@@ -9,7 +9,7 @@ import numpy as np
 from ..kernels import FloatArray, helper, natural
 from ..kernels.arrays import copy_items
 from . import instructions as op
-from .instructions import PAST_LIMIT, RAISES, sequence, stretch
+from .instructions import LARGEST, PAST_LIMIT, RAISES, sequence, stretch
 
 _MINUS, _ZERO = ord("-"), ord("0")
 
@@ -63,6 +63,18 @@ def parse(heap: FloatArray, start: int, n: int) -> float:
 
 
 @helper
+def fold(heap: FloatArray, code: int, start: int, n: int, value: float) -> float:
+    """SUM, PRODUCT, LEAST and MOST. It stops at an overflow."""
+    while n > 0 and abs(value) < LARGEST:
+        item, start, n = heap[natural(start)], start + 1, n - 1
+        if code < op.LEAST:
+            value = value + item if code == op.SUM else value * item
+        elif (item < value) == (code == op.LEAST):
+            value = item
+    return value
+
+
+@helper
 def copy(heap: FloatArray, start: int, n: int, free: int) -> int:
     """Copy n items, and give the place after them."""
     if n == 1:
@@ -92,17 +104,17 @@ def sort(heap: FloatArray, start: int, n: int, deep: bool) -> None:
 
 @helper
 def from_one(heap: FloatArray, code: int, value: float, deep: bool, free: int, steps: int) -> int:
-    """REVERSE, SORT, UNIQUE and DECIMAL. UNIQUE stops once it has used up the steps."""
+    """REVERSE, SORT, UNIQUE, DECIMAL and DIGITS. UNIQUE stops once the steps are used up."""
     start, n = stretch(value)
     made = 0
-    if code == op.DECIMAL:
+    if code >= op.DECIMAL:
         heap[natural(free)], rest, made, power = _MINUS, abs(int(value)), int(value < 0) + 1, 10
         while rest >= power:
             made, power = made + 1, power * 10
-        place = free + made
+        place, zero = free + made, _ZERO * (code == op.DECIMAL)
         while place > free + (value < 0):
             tens, place = np.int64(np.uint64(rest) // np.uint64(10)), place - 1
-            heap[natural(place)], rest = _ZERO + rest - 10 * tens, tens
+            heap[natural(place)], rest = zero + rest - 10 * tens, tens
     elif code == op.UNIQUE:
         end = free
         for place in range(start, start + n):
@@ -122,7 +134,7 @@ def from_one(heap: FloatArray, code: int, value: float, deep: bool, free: int, s
 
 @helper
 def combine(heap: FloatArray, code: int, one: float, other: float, free: int, most: int) -> int:
-    """CONCAT, REPEAT, ZIP and JOIN."""
+    """CONCAT, REPEAT, ZIP, JOIN, and LOOKUP in a table of the characters."""
     (a, n), (b, m), end = stretch(one), stretch(other), free
     if code == op.CONCAT:
         end = copy(heap, b, m, copy(heap, a, n, free))
@@ -137,6 +149,13 @@ def combine(heap: FloatArray, code: int, one: float, other: float, free: int, mo
         for i in range(min(n, m)):
             heap[natural(end)], heap[natural(end + 1)] = heap[natural(a + i)], heap[natural(b + i)]
             end += 2
+    elif code == op.LOOKUP:
+        for i in range(n):
+            place = natural(heap[natural(a + i)])
+            heap[natural(end)] = entry = heap[natural(b + place)] if place < m else PAST_LIMIT
+            if entry == PAST_LIMIT:
+                return most + 1
+            end += 1
     else:
         for i in range(n):
             start, length = stretch(heap[natural(a + i)])

@@ -10,13 +10,14 @@ import pytest
 
 import deap_ge as ge
 from deap_ge.kernels import Ragged
-from deap_ge.synthesis import Synthesis
+from deap_ge.synthesis import Synthesis, machine
 from deap_ge.synthesis.checking import function_of
 from deap_ge.synthesis.forest import assembled
 from deap_ge.synthesis.heap import Heap
 from deap_ge.synthesis.instructions import PAST_LIMIT
 from deap_ge.synthesis.kinds import ITEM_OF
 from deap_ge.synthesis.library import Library
+from deap_ge.synthesis.lowering import lowered
 from deap_ge.synthesis.primitives import NAMES, PRIMITIVES
 from deap_ge.synthesis.source import function_source
 
@@ -98,6 +99,45 @@ def test_the_machine_and_python_agree(kind):
     ran, raised, past_limit = runs_as_python(problem, kind, applied.join(grown))
     assert ran > 4 * past_limit
     assert raised > 20
+
+
+@pytest.mark.parametrize("kind", ["int", "str", "strs"])
+def test_sharing_subprograms_changes_no_outcome(kind, monkeypatch):
+    """Under a limit that many pass, so that each recalled step counts."""
+    problem, rng = problem_for(kind, seed=kind), np.random.default_rng(2)
+    library = Library(problem, seed=2, thoroughness=0.02)
+    options = library.options.draw(np.zeros(2000, np.int64), rng)
+    trees = assembled(library.nodes, library.applied(options, rng)).join(library.trees)
+    given = problem._given._replace(limits=machine.Limits(60, problem._given.limits.size))
+    assert len(lowered(problem._language.code, trees, 10**6).shared) > 100
+    shared = problem._run(trees, given)
+    assert 0.02 < np.mean(shared.outputs == PAST_LIMIT) < 0.5
+    for most in 0, 20:
+        monkeypatch.setattr(machine, "lowered", lambda c, t, _, most=most: lowered(c, t, most))
+        np.testing.assert_equal(tuple(problem._run(trees, given)), tuple(shared))
+
+
+def test_values_that_no_longer_fit_the_heap_are_made_again():
+    sizes = np.arange(5000) % 500 + 500
+    assert sizes.sum() > 1.5 * machine._MOST_KEPT
+    examples = [((n, row), 0) for row, n in enumerate(sizes.tolist())]
+    problem = Synthesis(examples, without=set(NAMES) - {"range", "sum", "index"})
+    mapper, texts = ge.CFGGP(problem.grammar), ["sum({})", "{}[1]"]
+    trees = [mapper.map(ge.genotype_for(mapper, t.format("list(range(input1))"))) for t in texts]
+    found = problem._run(Ragged.from_rows([t.nodes for t in trees], np.int32), problem._given)
+    np.testing.assert_equal(found.outputs, [sizes * (sizes - 1) // 2, np.ones(5000)])
+
+
+def test_a_program_is_given_up_only_after_more_failures_than_its_limit():
+    examples = [((n, row), 0) for row, n in enumerate([0, 1, 0, 2, 0, 1])]
+    problem = Synthesis(examples, without=set(NAMES) - {"divide"})
+    mapper = ge.CFGGP(problem.grammar)
+    trees, given = mapper.map(ge.genotype_for(mapper, "(2 // input1)")).as_batch(), problem._given
+    for failures, runs in (0, 1), (1, 3), (3, 6):
+        limits = given.limits._replace(failures=failures)
+        found = problem._run(trees.nodes, given._replace(limits=limits))
+        outputs = [np.nan, 2, np.nan, 1, np.nan, 2][:runs] + [PAST_LIMIT] * (6 - runs)
+        np.testing.assert_equal((found.outputs[0], found.runs[0]), (outputs, runs))
 
 
 def test_each_argument_stands_once_in_a_primitives_text_and_code():
