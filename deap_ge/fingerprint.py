@@ -1,7 +1,7 @@
 """A digest of what a function computes with: its code, and the data that it can reach.
 
 Two processes give the same digest for the same content. Installed libraries count by name, and
-the user's own code by content, so that editing a fitness function makes it other work.
+the user's own code by content, so editing a fitness function changes the digest.
 """
 
 import copyreg
@@ -33,6 +33,7 @@ class Fingerprint:
     ignored_members: tuple[str, ...] = (
         *("__module__", "__firstlineno__", "__slotnames__", "__dataclass_fields__"),
         *("__doc__", "__annotations__"),
+        *("__annotate_func__", "__annotations_cache__"),  # annotations, from Python 3.14
     )
 
     def __init__(self, value: object) -> None:
