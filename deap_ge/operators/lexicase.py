@@ -6,7 +6,7 @@ import numpy as np
 
 from ..contracts import Population, Run, Selection
 from ..errors import InputError
-from ..kernels import FloatArray, IntArray, below, kernel, new_stream
+from ..kernels import FloatArray, IntArray, below, kernel, natural, new_stream
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,14 +69,14 @@ def lexicase(by_case: FloatArray, tolerance: FloatArray, k: int, seed: int) -> I
             drawn = turn + below(stream, n_cases - turn)
             case = cases[drawn]
             cases[drawn], cases[turn] = cases[turn], case
-            best = np.inf
+            errors, best = by_case[case], np.inf
             for i in range(remaining):
-                best = min(best, by_case[case, pool[i]])
-            kept = 0
+                error = errors[natural(pool[i])]
+                best = error if error < best else best
+            kept, most = 0, best + tolerance[case]
             for i in range(remaining):
-                row = pool[i]
-                pool[kept] = row
-                kept += int(by_case[case, row] <= best + tolerance[case])
+                pool[natural(kept)] = row = pool[i]
+                kept += int(errors[natural(row)] <= most)
             remaining, turn = kept, turn + 1
         winners[winner] = pool[below(stream, remaining)]
     return winners
