@@ -54,9 +54,7 @@ class Library:
         self._singles, self.executions = self.nodes, 0
         starts = np.column_stack([np.arange(len(places)), symbols]) - self.nodes[0]
         stops = starts + np.column_stack([np.ones(len(places), np.int64), is_symbol])
-        self._skeletons = np.stack(
-            [starts, stops], axis=-1
-        )  # each option and its symbols, as singles
+        self._skeletons: Spans = np.stack([starts, stops], axis=-1)  # each option and its symbols
         self._piece_rules = np.column_stack([np.full(len(places), -1), self.arguments])
         self._fill(problem, np.random.default_rng(seed), thoroughness)
         self.forest = Forest(self._grammar, self.trees)

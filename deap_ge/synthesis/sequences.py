@@ -113,7 +113,7 @@ def from_one(heap: FloatArray, code: int, value: float, deep: bool, free: int, s
             made, power = made + 1, power * 10
         place, zero = free + made, _ZERO * (code == op.DECIMAL)
         while place > free + (value < 0):
-            tens, place = np.int64(np.uint64(rest) // np.uint64(10)), place - 1
+            tens, place = int(np.int64(np.uint64(rest) // np.uint64(10))), place - 1
             heap[natural(place)], rest = zero + rest - 10 * tens, tens
     elif code == op.UNIQUE:
         end = free
