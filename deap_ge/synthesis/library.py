@@ -54,9 +54,7 @@ class Library:
         self._singles, self.executions = self.nodes, 0
         starts = np.column_stack([np.arange(len(places)), symbols]) - self.nodes[0]
         stops = starts + np.column_stack([np.ones(len(places), np.int64), is_symbol])
-        self._skeletons = np.stack(
-            [starts, stops], axis=-1
-        )  # each option and its symbols, as singles
+        self._skeletons: Spans = np.stack([starts, stops], axis=-1)  # each option and its symbols
         self._piece_rules = np.column_stack([np.full(len(places), -1), self.arguments])
         self._fill(problem, np.random.default_rng(seed), thoroughness)
         self.forest = Forest(self._grammar, self.trees)
@@ -156,5 +154,6 @@ def _is_useful(outputs: FloatArray) -> BoolArray:
     """Whether each row varies, and mostly does not fail."""
     ran = np.isfinite(outputs)
     first = np.take_along_axis(outputs, ran.argmax(axis=1, keepdims=True), axis=1)
-    runs, others = (each @ np.ones(_PROBES, np.uint8) for each in (ran, ran & (outputs != first)))
+    ones = np.ones(_PROBES, np.uint8)  # a product counts short rows faster than a sum does
+    runs, others = ran @ ones, (ran & (outputs != first)) @ ones
     return np.asarray((runs >= _PROBES - _MOST_FAILURES) & (others > 0))
