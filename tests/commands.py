@@ -83,6 +83,7 @@ LINES = {
     ("deap-ge", "grammar"): "word.bnf",
     ("deap-ge", "study"): "study.toml --out results --workers 1",
     ("deap-ge", "reproduce"): "--out results --quick --workers 1",
+    ("deap-ge", "compile"): "--workers 1",
     ("gp-stack", "score"): "table.csv --measures tfidf",
     ("gp-stack", "fit"): f"table.csv --method tree {SEARCH}",
     ("gp-stack", "compare"): f"table.csv --methods tree {SEARCH} --folds 2 --repeats 1 --workers 1",

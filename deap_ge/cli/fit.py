@@ -10,6 +10,7 @@ import typer
 
 from ..errors import InputError, require_choice
 from ..files import write_whole
+from .ahead import compiling_ahead
 from .grammar import DialectOption, RangesOption, refuse_file_options
 from .mapper_options import MapperOption, SettingsOption, mapper_settings, read_grammar
 from .models import TableFile
@@ -131,7 +132,8 @@ def fit_command(
         progress=None,
     )
     estimator.set_params(**{name: value for name, value in given.items() if value is not None})
-    estimator.fit(X, y, sample_weight)
+    with compiling_ahead("deap_ge.cli.rehearsals:evolving_terms"):
+        estimator.fit(X, y, sample_weight)
     if select is not None:
         estimator = estimator.select(max_size=select)
     if out is not None:

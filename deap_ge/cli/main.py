@@ -1,5 +1,6 @@
 """The `deap-ge` command."""
 
+from .compile import compile_command
 from .fit import fit_command
 from .frame import new_app, run_app
 from .grammar import grammar_command
@@ -21,6 +22,7 @@ app = new_app(
     grammar_command,
     reproduce_command,
     study_command,
+    compile_command,
 )
 
 

@@ -50,6 +50,7 @@ def write_predictions(
 
     from ..estimators import Model
     from ..estimators.categories import sources
+    from ..kernels import without_compiling
     from ..tables import write_table
 
     loaded = Model.load(model)
@@ -57,7 +58,8 @@ def write_predictions(
     needed = [loaded.columns[i] for i in loaded.program.inputs] or list(loaded.columns)
     indicators = sources(loaded.categories)
     rows, X = read(list(dict.fromkeys(indicators.get(name, [name])[0] for name in needed)))
-    predictions = pd.DataFrame({"prediction": loaded.predict(X)}, index=X.index)
+    with without_compiling():
+        predictions = pd.DataFrame({"prediction": loaded.predict(X)}, index=X.index)
     write_table(with_columns(rows, predictions), out)
 
 
@@ -68,7 +70,9 @@ def export_command(
 ) -> None:
     """Write a model as source code or as mathematics."""
     from ..estimators import Model
+    from ..kernels import without_compiling
 
     check_out(out, model)
-    source = Model.load(model).export(to.lower()).rstrip("\n")
+    with without_compiling():
+        source = Model.load(model).export(to.lower()).rstrip("\n")
     write_output(out, f"{source}\n")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..errors import InputError
+from .ahead import compiling_ahead
 from .grammar import DialectOption, RangesOption, refuse_file_options
 from .mapper_options import (
     MapperOption,
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from ..evolution import Result
 
 
+@compiling_ahead("deap_ge.cli.rehearsals:curve_fitting")
 def run_command(
     benchmark: Annotated[
         str | None,
@@ -176,11 +178,7 @@ def _problem(name: str | None, as_run: bool, fitness: str | None) -> Any:
 
 
 def _show(result: "Result", problem: Any) -> None:
-    from ..benchmarks.curves import Curve
-
     print(result)
-    if isinstance(problem, Curve) and (program := problem.program(result.phenotype)):
-        print(f"{'in infix':<12} {program.formula(problem.columns)}")
     if result.failures:
         causes = ", ".join(dict.fromkeys(example["cause"] for example in result.failures))
         print(f"{'failed':<12} {sum(result.logbook.select('failed')):,} ({causes})")

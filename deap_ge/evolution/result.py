@@ -9,6 +9,7 @@ import numpy as np
 from deap import tools
 
 from ..regression import front_rows
+from ..regression.notation import in_infix
 from .averages import SAMPLES, VARIANCE
 from .state import State
 
@@ -98,12 +99,17 @@ class Result:
                     chapter[-1].update({k: v for k, v in fields.items() if not isinstance(v, dict)})
         return logbook
 
-    def _facts(self) -> dict[str, str]:
+    def _fitness(self) -> str:
         values = [f"{value:.6g}" for value in self._state.best.fitness[0]]
         if self.standard_error is not None:
             values[0] += f" ± {self.standard_error:.2g}"
+        return ", ".join(values)
+
+    def _facts(self) -> dict[str, str]:
+        formula = in_infix(self._state.best.setup.problem, self.phenotype)
         return {
-            "fitness": ", ".join(values),
+            "fitness": self._fitness(),
+            **({} if formula is None else {"in infix": formula}),
             "phenotype": str(self.phenotype),
             "generations": f"{self.generations:,}",
             "evaluations": f"{self.evaluations:,}",
@@ -115,7 +121,7 @@ class Result:
         return "\n".join(f"{name:<12} {value}" for name, value in self._facts().items())
 
     def __repr__(self) -> str:
-        return f"<Result: fitness {self._facts()['fitness']} in {self.evaluations:,} evaluations>"
+        return f"<Result: fitness {self._fitness()} in {self.evaluations:,} evaluations>"
 
     def _repr_html_(self) -> str:
         cell = '<td style="text-align:left"><code style="white-space:pre-wrap">'

@@ -5,6 +5,7 @@ from .batches import Batch, Matrix, Ragged
 from .edits import edit_distances
 from .jit import helper, kernel
 from .randomness import Stream, below, derive_seed, gap, new_stream, scramble, uniform
+from .uncompiled import or_plain, without_compiling
 
 __all__ = [
     "Batch",
@@ -25,6 +26,8 @@ __all__ = [
     "kernel",
     "natural",
     "new_stream",
+    "or_plain",
     "scramble",
     "uniform",
+    "without_compiling",
 ]

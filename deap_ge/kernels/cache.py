@@ -20,43 +20,69 @@ import llvmlite
 import numba
 import numpy as np
 from numba.core import caching, serialize, types
+from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 
 from ..files import write_whole
 from ..fingerprint import Fingerprint, short_hash
 from ..installed import OUR_PACKAGES, package_of
+from .uncompiled import refuse_if_avoidable
 
 _SEAL_BYTES = hashlib.sha256().digest_size
 
 
-class KernelCache(caching.FunctionCache):  # type: ignore[misc]
+class KernelCache(caching.NullCache):  # type: ignore[misc]
     """Numba's choice of folder and its form of compiled code, with a file for each signature."""
 
     def __init__(self, kernel: Any) -> None:
-        super().__init__(kernel.py_func)
         self._kernel = kernel
+
+    @property
+    def cache_path(self) -> str | None:
+        """The folder that it writes in, if there is any that can be written."""
+        return self._store and self._store.locator.get_cache_path()  # type: ignore[no-any-return]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         rtsys.initialize(context)  # all that compiled code needs of a context's slow start
-        with suppress(Exception):
-            content = self._file(signature, context.codegen()).read_bytes()
-            seal, code = content[:_SEAL_BYTES], content[_SEAL_BYTES:]
-            if seal == self._seal(code):
-                return self._impl.rebuild(context, pickle.loads(code))
+        for folder in self._folders():
+            with suppress(Exception):
+                content = Path(folder, self._name(signature, context.codegen())).read_bytes()
+                seal, code = content[:_SEAL_BYTES], content[_SEAL_BYTES:]
+                if seal == self._seal(code):
+                    return CompileResult._rebuild(context, *pickle.loads(code))
+        refuse_if_avoidable()
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(Exception):
-            if self._impl.check_cachable(compiled):
-                code = serialize.dumps(self._impl.reduce(compiled))
-                self._impl.locator.ensure_cache_path()
-                write_whole(self._file(signature, compiled.codegen), self._seal(code) + code)
+            if self._store and self._store.check_cachable(compiled):
+                code = serialize.dumps(self._store.reduce(compiled))
+                self._store.locator.ensure_cache_path()
+                file = Path(str(self.cache_path), self._name(signature, compiled.codegen))
+                write_whole(file, self._seal(code) + code)
 
-    def _file(self, signature: Any, codegen: Any) -> Path:
+    @cached_property
+    def _store(self) -> Any:
+        with suppress(RuntimeError, OSError):
+            return caching.CompileResultCacheImpl(self._kernel.py_func)
+        return None
+
+    def _folders(self) -> Iterator[Path]:
+        """Numba's first choice, which it would pass over if read-only, as in a container."""
+        source, chosen = self._kernel.py_func.__code__.co_filename, numba.config.CACHE_DIR
+        if chosen:
+            first = Path(chosen, caching._CacheLocator.get_suitable_cache_subpath(source))
+        else:
+            first = Path(source).with_name("__pycache__")
+        yield first
+        if self.cache_path is not None and Path(self.cache_path) != first:
+            yield Path(self.cache_path)
+
+    def _name(self, signature: Any, codegen: Any) -> str:
         machine = sys.implementation.cache_tag, codegen.magic_tuple(), numba.config.BOUNDSCHECK
         variant = short_hash(repr([signature, *_fields(signature), machine]).encode())
         name = re.sub(r"[<>]", "", f"{self._kernel.__module__}.{self._kernel.__qualname__}")
-        return Path(self.cache_path, f"{name}.{variant[:12]}.nbc")
+        return f"{name}.{variant[:12]}.nbc"
 
     def _seal(self, code: bytes) -> bytes:
         return hashlib.sha256(self._stamp + code).digest()

@@ -1,7 +1,6 @@
 """The project's ways to compile a function."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -29,8 +28,7 @@ def lean_kernel(function: Function) -> Function:
 def _cached(function: Function, **options: Any) -> Function:
     compiled = _dispatcher(function, **options)
     if not numba.config.DISABLE_JIT:
-        with suppress(RuntimeError, OSError):  # no folder to cache in, so each process compiles
-            compiled._cache = KernelCache(compiled)
+        compiled._cache = KernelCache(compiled)
     return cast(Function, compiled)
 
 

@@ -1,13 +1,16 @@
 """Make a program from Python."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
 from ..errors import InputError, require_at_least
-from .instructions import CALLS, ConstantKind, Function
+from .instructions import ARITY, CALLS, INSTRUCTION, ConstantKind, Function
 from .program import Program
 from .table import OPERATORS, Op, operator_named
+
+_ARITIES = ARITY.tolist()
 
 
 class Builder:
@@ -80,8 +83,23 @@ class Builder:
         if not outputs:
             raise InputError("a program needs at least one output")
         self._check(outputs)
-        ending = [(Op.OUTPUT, place, 0, 0, 0.0) for place in outputs]
-        return Program.from_instructions([*self._code, *ending], self._functions)
+        new_places = {place: i for i, place in enumerate(self._needed_by(outputs))}
+        code: list[tuple[Any, ...]] = []
+        for op, a, b, c, value in map(self._code.__getitem__, new_places):
+            fields, arity = (a, b, c), _ARITIES[op]
+            code.append((op, *map(new_places.get, fields[:arity]), *fields[arity:], value))
+        if len(outputs) > 1:
+            code += [(Op.OUTPUT, new_places[place], 0, 0, 0.0) for place in outputs]
+        return Program(np.array(code, INSTRUCTION), self._functions)
+
+    def _needed_by(self, outputs: tuple[int, ...]) -> list[int]:
+        """Found in Python, so that loading a model needs no kernel."""
+        needed: set[Any] = set(outputs)
+        for place in range(max(outputs), -1, -1):
+            if place in needed:
+                instruction = self._code[place]
+                needed.update(instruction[1 : 1 + _ARITIES[instruction[0]]])
+        return sorted(needed)
 
     def _check(self, places: tuple[int, ...]) -> None:
         for place in places:

@@ -1,16 +1,17 @@
 """Run programs in the interpreter, and say what is wrong with those that it leaves."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numba
 import numpy as np
 
 from ..errors import InputError
-from ..kernels import FloatArray, Ragged
+from ..kernels import FloatArray, IntArray, Ragged, or_plain
 from .columns import Columns
 from .fallback import run_with_numpy
 from .instructions import ARITY, CALLS, Code, Function
 from .interpreter import interpret
+from .simd.emulation import as_in_vectors
 from .table import Op
 
 
@@ -19,17 +20,21 @@ def fill(
 ) -> None:
     """Fill `out[program, output, row]` for the programs from `first` on."""
     offsets = code.offsets[first : first + len(out) + 1]
-    left: Iterable[int]
-    if numba.config.DISABLE_JIT:  # vector instructions have no Python form
-        out.fill(np.nan)
-        left = np.flatnonzero(np.diff(offsets)).tolist()
-    else:
-        left = interpret(out, code.values, offsets, columns.padded, functions).tolist()
-    for row in left:
+    # Vector instructions have no Python form.
+    run = _leave_all if numba.config.DISABLE_JIT else _interpret
+    for row in run(out, code.values, offsets, columns.padded, functions).tolist():
         program = code[first + row]
         _require_sound(program, functions)
         _require_fit(program, columns.width, out.shape[1])
-        out[row] = run_with_numpy(program, functions, columns.values)
+        out[row] = run_with_numpy(program, functions, columns.values, as_in_vectors)
+
+
+def _leave_all(out: FloatArray, code: Code, offsets: IntArray, *_: object) -> IntArray:
+    out.fill(np.nan)
+    return np.flatnonzero(np.diff(offsets))
+
+
+_interpret = or_plain(interpret, _leave_all, most=np.inf)
 
 
 def _require_sound(program: Code, functions: Sequence[Function]) -> None:

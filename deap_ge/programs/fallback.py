@@ -1,6 +1,8 @@
-"""Evaluation through NumPy, for when Numba's compiler is turned off."""
+"""Evaluation through NumPy, for when the interpreter is not compiled."""
 
-from collections.abc import Sequence
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -10,8 +12,16 @@ from .instructions import ARITY, CALLS, Code, Function
 from .table import OPERATORS, Op
 
 
-def run_with_numpy(code: Code, functions: Sequence[Function], inputs: FloatArray) -> FloatArray:
-    """A valid program's outputs, one a row, given its inputs, one a row."""
+def run_with_numpy(
+    code: Code,
+    functions: Sequence[Function],
+    inputs: FloatArray,
+    apply: Callable[..., Any] = operator.call,
+) -> FloatArray:
+    """A valid program's outputs, one a row, given its inputs, one a row.
+
+    `apply` is called with each operator's NumPy meaning and its operands.
+    """
     steps = [(op, (a, b, c)[: ARITY[op]], a, value) for op, a, b, c, value in code.tolist()]
     last_reader = {place: i for i, step in enumerate(steps) for place in step[1]}
     results: dict[int, FloatArray] = {}
@@ -27,7 +37,7 @@ def run_with_numpy(code: Code, functions: Sequence[Function], inputs: FloatArray
             elif op in CALLS:
                 result = called(functions[int(value)], operands)
             else:
-                result = OPERATORS[op].numpy(*operands)
+                result = apply(OPERATORS[op].numpy, *operands)
             result = np.asarray(result, inputs.dtype)
         # The view is read-only, so a user's function cannot change the data.
         results[i] = np.broadcast_to(result, inputs.shape[1:])

@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import require_at_least
-from ..kernels import IntArray, KeyArray, Ragged, helper, kernel, scramble
+from ..kernels import IntArray, KeyArray, Ragged, helper, kernel, or_plain, scramble
 from .table import OPERATORS, Op
 
 INSTRUCTION = np.dtype(
@@ -164,6 +164,7 @@ def _mark_live(program: Code, live: IntArray) -> None:
                 live[place] = 1
 
 
+@or_plain
 @kernel
 def summarise(code: Code, offsets: IntArray) -> tuple[IntArray, KeyArray]:
     """Each program's size, and a hash that does not depend on the order of its instructions."""

@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 from deap import base
 
-from ..benchmarks import Benchmark
 from ..contracts import Representation, Run, Step, Toolbox
 from ..contracts.overriding import is_ours
 from ..errors import InputError, require_at_least
@@ -151,14 +150,17 @@ def mapper_settings(settings: Mapping[str, Any], claimed: Collection[str] = ()) 
 
 
 def _fitted_formula(fitness: Any, phenotype: Any) -> dict[str, str]:
-    """A formula's text lacks the weights and constants that its fitness was found with."""
+    """A formula's text lacks the weights and constants that its fitness was found with.
+
+    It may also be in prefix notation.
+    """
     kind: type = type(fitness)
-    if not is_ours(kind) or isinstance(fitness, Benchmark):  # a subclass may judge something else
+    if not is_ours(kind):  # a subclass may judge something else
         return {}
     if not isinstance(fitness, Regression | Classification):
         return _fitted_formula(fitness.problem, phenotype) if hasattr(fitness, "problem") else {}
     program = None if phenotype is None else fitness.program(phenotype)
-    return {} if program is None else {"fitted_formula": str(program)}
+    return {} if program is None else {"fitted_formula": program.formula(fitness.columns)}
 
 
 def _is_plain(value: Any) -> bool:

@@ -68,7 +68,7 @@ def compare_command(
     from ..evaluation import compare, random_folds, text_folds
     from ..evaluation.matching import LABEL_METRICS, LOGISTIC
     from .inputs import input_files, open_data, read_examples, require_texts_unfilled
-    from .measures import measure_files, refuse_options, refuse_unused_wordnet, resolved
+    from .measures import measure_files, refuse_unused_wordnet, resolved
     from .methods import make_methods, matcher_settings
 
     chosen, from_texts = resolved(measures), measures is not None
@@ -80,8 +80,8 @@ def compare_command(
         require_texts_unfilled(context.params["missing"])
         refuse_unused_wordnet(wordnet, chosen)
     else:
-        refuse_options("is only for --measures", wordnet=wordnet)
-        refuse_options(
+        options.refuse_options("is only for --measures", wordnet=wordnet)
+        options.refuse_options(
             "is only for --hold-out-texts or --measures", texts=None if hold_out_texts else texts
         )
     expect = [target, *listed(columns), *listed(texts)]

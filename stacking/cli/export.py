@@ -14,11 +14,11 @@ def export_command(
     out: Out = None,
 ) -> None:
     """Write a model's formula as source code or as mathematics. The code takes scores."""
-    from deap_ge.estimators import Model
+    from deap_ge.kernels import without_compiling
 
-    from .measures import load_rater
+    from ..raters.format import read_outline
 
     check_out(out, model)
-    rater = load_rater(model, None, None)
-    source = (rater.model_ if rater else Model.load(model)).export(to.lower()).rstrip("\n")
+    with without_compiling():
+        source = read_outline(model)[0].export(to.lower()).rstrip("\n")
     write_output(out, f"{source}\n")

@@ -43,7 +43,7 @@ def fit_command(
     from ..evaluation.folds import FEWEST_ROWS
     from ..raters import Matcher, Rater
     from .inputs import input_files, open_data, read_examples, require_texts_unfilled
-    from .measures import measure_files, refuse_options, refuse_unused_wordnet, resolved
+    from .measures import measure_files, refuse_unused_wordnet, resolved
     from .methods import make_methods, matcher_settings
 
     chosen, from_texts = resolved(measures), measures is not None
@@ -52,7 +52,7 @@ def fit_command(
         require_texts_unfilled(context.params["missing"])
         refuse_unused_wordnet(wordnet, chosen)
     else:
-        refuse_options("is only for --measures", texts=texts, wordnet=wordnet)
+        options.refuse_options("is only for --measures", texts=texts, wordnet=wordnet)
     source = open_data(data, read, data_dir, [target, *listed(columns), *listed(texts)])
     X, y, labels = read_examples(source, target, listed(columns), listed(texts), from_texts, labels)
     if len(y) < FEWEST_ROWS:

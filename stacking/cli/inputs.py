@@ -11,7 +11,7 @@ from deap_ge.errors import InputError, require_choice
 
 from ..datasets import DATASETS, load_dataset
 from ..datasets.sources import SOURCES
-from .measures import refuse_options, warn_of_strangers
+from .options import refuse_options
 
 _MAX_CATEGORIES = 12
 
@@ -117,6 +117,8 @@ class FileData:
     def examples(
         self, target: str | None, columns: Sequence[str], labels: bool = False
     ) -> tuple[pd.DataFrame, pd.Series]:
+        from .measures import warn_of_strangers  # it loads scikit-learn, which `predict` is spared
+
         table, target = self._table, self._target(target)
         has_texts = len(self._text_columns(table.find(target))) >= 2
         if has_texts and not columns and self.number_columns() == [table.find(target)]:

@@ -65,13 +65,6 @@ def warn_of_strangers(source: str, columns: list[str], has_texts: bool) -> None:
         )
 
 
-def refuse_options(why: str, **options: object) -> None:
-    """Refuse whichever of these options was given."""
-    for name, value in options.items():
-        if value is not None and value is not False:
-            raise InputError(f"--{name.replace('_', '-')} {why}")
-
-
 def _resolve(measure: str) -> Any:
     """The function that `MODULE:FUNCTION` names. Any other name stays as it is."""
     if ":" not in measure or Path(measure).exists():

@@ -9,7 +9,7 @@ from ..estimators import METHODS, Stacker, make_stacker
 from ..estimators.stacker import without_poles
 from ..fitness import METRICS
 from ..raters.base import MAX_SIZE
-from .measures import refuse_options
+from .options import refuse_options
 
 
 def make_methods(

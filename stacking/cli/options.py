@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from deap_ge.errors import InputError
+
 Data = Annotated[
     str,
     typer.Argument(
@@ -58,3 +60,10 @@ MaxSize = Annotated[
 Monotone = Annotated[
     bool, typer.Option("--monotone", help="Never let a rating fall as a measure rises.")
 ]
+
+
+def refuse_options(why: str, **options: object) -> None:
+    """Refuse whichever of these options was given."""
+    for name, value in options.items():
+        if value is not None and value is not False:
+            raise InputError(f"--{name.replace('_', '-')} {why}")

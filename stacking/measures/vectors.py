@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, issparse
 
-from deap_ge.kernels import FloatArray, IntArray, kernel
+from deap_ge.kernels import FloatArray, IntArray, kernel, or_plain
 
 Vectors = Any  # a NumPy array or a `csr_array`, with a row of length 1 or 0 for each text
 SparseRow = tuple[NDArray[np.int32], NDArray[np.float32]]
@@ -99,6 +99,7 @@ def scaled_rows(matrix: csr_array, power: int = 2) -> csr_array:
     return matrix
 
 
+@or_plain
 @kernel
 def _dense_dots(vectors: NDArray[np.float32], first: IntArray, second: IntArray) -> FloatArray:
     products = np.empty(len(first))
@@ -107,6 +108,7 @@ def _dense_dots(vectors: NDArray[np.float32], first: IntArray, second: IntArray)
     return products
 
 
+@or_plain
 @kernel
 def _sparse_dots(
     ends: NDArray[np.int32],
@@ -123,7 +125,7 @@ def _sparse_dots(
         if i == 0 or a != first[i - 1]:
             for k in range(ends[a], ends[a + 1]):
                 dense[columns[k]] = values[k]
-        total = 0.0
+        total = np.float64(0)
         for k in range(ends[b], ends[b + 1]):
             total += dense[columns[k]] * values[k]
         products[i] = total

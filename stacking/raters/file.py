@@ -7,7 +7,7 @@ from typing import Any
 
 from deap_ge.errors import InputError
 from deap_ge.estimators import Model
-from deap_ge.files import read_json, write_json
+from deap_ge.files import write_json
 
 from ..measures.alignment import IdfMeasure
 from ..measures.base import Measure, Pairs
@@ -19,23 +19,9 @@ from ..measures.sentences import ModelAlignment
 from ..measures.text import Rarity
 from ..measures.word_vectors import WordVectors
 from .fitted import Fitted
+from .format import FIELDS, FORMAT, MAX_BYTES, VERSION, loading, read_outline
 from .parts import weighted_terms
 from .scorer import Scorer
-
-FORMAT, VERSION = "deap-ge rater", 1
-
-_FIELDS = (
-    "format",
-    "version",
-    "texts",
-    "choice",
-    "model",
-    "term_means",
-    "missing",
-    "measures",
-    "word_weights",
-)
-_MAX_BYTES = 256 * 2**20
 
 
 class AbsentMeasure(Measure):
@@ -71,7 +57,7 @@ def write_fitted(path: str | os.PathLike[str], fitted: Fitted) -> None:
         measures,
         weights,
     )
-    write_json(path, dict(zip(_FIELDS, values, strict=True)), _MAX_BYTES)
+    write_json(path, dict(zip(FIELDS, values, strict=True)), MAX_BYTES)
 
 
 def read_fitted(path: str | os.PathLike[str], measures: Any, wordnet: Folder) -> Fitted | None:
@@ -79,14 +65,11 @@ def read_fitted(path: str | os.PathLike[str], measures: Any, wordnet: Folder) ->
 
     It is None if the file is a `Model`'s, which holds a formula alone.
     """
-    try:
-        content = read_json(path, _MAX_BYTES)
-        if not isinstance(content, dict) or content.get("format") != FORMAT:
-            Model.from_dict(content)
-            return None
-        fitted = _checked(content)
-    except InputError as error:
-        raise InputError(f"cannot load the model {path}: {error}") from None
+    model, content = read_outline(path)
+    if content is None:
+        return None
+    with loading(path):
+        fitted = _checked(model, content)
     given = measures_named(measures, wordnet) if as_list(measures) else []
     for name in names_of(given):
         if name not in fitted.model.columns or name in _built_in_names(fitted):
@@ -120,12 +103,7 @@ def _weighs_words(part: Measure) -> bool:
     )
 
 
-def _checked(content: dict[str, Any]) -> Fitted:
-    if (version := content.get("version")) != VERSION:
-        raise InputError(f"its format has version {version!r}, and this deap-ge reads {VERSION}")
-    if odd := sorted(content.keys() ^ set(_FIELDS)):
-        raise InputError(f"the field {odd[0]!r} is {'missing' if odd[0] in _FIELDS else 'unknown'}")
-    model = Model.from_dict(content["model"])
+def _checked(model: Model, content: dict[str, Any]) -> Fitted:
     texts, choice, means, fills, entries, weights = (
         content[name]
         for name in ("texts", "choice", "term_means", "missing", "measures", "word_weights")

@@ -96,3 +96,12 @@ def test_a_full_disk_only_means_compiling_each_time(package):
     full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))"
     assert call(package, full) == [1111, 0]
     assert [file for file in (package / "cache").rglob("*") if file.is_file()] == []
+
+
+def test_a_cache_that_has_become_read_only_is_still_read(package):
+    assert call(package) == [1111, 0]
+    # Numba tries a folder by making a file in it, which the superuser may do in any.
+    read_only = "import tempfile; tempfile.TemporaryFile = lambda dir: open('/', 'w')"
+    assert call(package, read_only) == [1111, 1]
+    edit(package / "own/helpers.py", "1000", "2000")
+    assert call(package, read_only) == [2111, 0]

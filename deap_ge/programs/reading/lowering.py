@@ -68,6 +68,9 @@ class Lowering:
         """False if no phenotype of a grammar has a constant `c` to fit, so none need be sought."""
         return self._reading(grammar).may_fit
 
+    def _is_prefix(self, grammar: Grammar) -> bool:
+        return self._reading(grammar).table is not None
+
     def samples(self, grammar: Grammar) -> Programs:
         """Short programs that between them use every option of a grammar."""
         return self.lower(witnesses(grammar))

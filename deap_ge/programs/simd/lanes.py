@@ -51,7 +51,7 @@ _COMPARISONS: dict[np.ufunc, str] = {
     np.not_equal: "!=",
 }
 # Functions built from others. Any function that no table here lists goes lane by lane.
-_COMPOSITES: dict[np.ufunc, Callable[..., Any]] = {
+COMPOSITES: dict[np.ufunc, Callable[..., Any]] = {
     np.square: lambda a: a * a,
     np.reciprocal: lambda a: 1 / a,
     np.isnan: lambda a: a != a,
@@ -201,8 +201,8 @@ class Lanes(NDArrayOperatorsMixin):
             return Lanes(writer, compare(_COMPARISONS[ufunc], *values))
         if ufunc in _INTRINSICS:
             return writer.intrinsic(_INTRINSICS[ufunc], *inputs)
-        if ufunc in _COMPOSITES:
-            return _COMPOSITES[ufunc](*inputs)
+        if ufunc in COMPOSITES:
+            return COMPOSITES[ufunc](*inputs)
         # Where every operand is NaN, so is the result.
         wanted = (inputs[0] == inputs[0]) | (inputs[-1] == inputs[-1])
         return self.patched(wanted, ufunc, *inputs)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -43,14 +44,20 @@ def rounding_shift(x: Any) -> float:
 
 def polynomial(x: Any, series: Sequence[float], interval: tuple[float, float], terms: int) -> Any:
     """A power series, cut to a few terms with nearly the least error (Chebyshev economisation)."""
-    coefficients = np.array(series)
-    while len(coefficients) > terms:
-        ripple = Chebyshev.basis(len(coefficients) - 1, interval).convert(kind=Polynomial).coef
-        coefficients = (coefficients - ripple * (coefficients[-1] / ripple[-1]))[:-1]
+    coefficients = _economised(tuple(series), interval, terms)
     total = coefficients[-1]
     for coefficient in coefficients[-2::-1]:
         total = fma(x, total, coefficient)
     return total
+
+
+@cache
+def _economised(series: tuple[float, ...], interval: tuple[float, float], terms: int) -> Any:
+    coefficients = np.array(series)
+    while len(coefficients) > terms:
+        ripple = Chebyshev.basis(len(coefficients) - 1, interval).convert(kind=Polynomial).coef
+        coefficients = (coefficients - ripple * (coefficients[-1] / ripple[-1]))[:-1]
+    return coefficients
 
 
 def parts(constant: Fraction, count: int, dtype: np.dtype[Any]) -> list[float]:

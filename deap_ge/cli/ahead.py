@@ -1,0 +1,61 @@
+"""Compiling in another process, by rehearsing a tiny job that needs the same kernels."""
+
+import os
+import pkgutil
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
+
+from ..installed import OUR_PACKAGES, package_of
+
+
+def rehearse(name: str) -> None:
+    """Run the function that `MODULE:FUNCTION` names, for the kernels that it leaves cached."""
+    with warnings.catch_warnings(action="ignore"):  # so short a search gives cause for some
+        pkgutil.resolve_name(name)()
+
+
+@contextmanager
+def compiling_ahead(rehearsal: str) -> Iterator[None]:
+    """If the work within has to compile, let an idle core start on kernels that it needs later.
+
+    The two processes share only the cache, so the work never waits for the other, nor minds if it
+    fails.
+
+    Args:
+        rehearsal: `MODULE:FUNCTION`, a tiny job that uses those kernels.
+    """
+    from numba.core import event
+
+    class Starter(event.Listener):  # type: ignore[misc]
+        has_started = False
+
+        def on_start(self, compiling: Any) -> None:
+            kernel = compiling.data["dispatcher"]
+            is_ours = package_of(kernel.__module__) in OUR_PACKAGES
+            if not self.has_started and is_ours and kernel.stats.cache_path:
+                self.has_started = True
+                _start(rehearsal, opened)
+
+        def on_end(self, _: Any) -> None:
+            pass
+
+    with ExitStack() as opened, event.install_listener("numba:compile", Starter()):
+        yield
+
+
+def _start(rehearsal: str, opened: ExitStack) -> None:
+    import loky
+
+    from ..workers.executors import open_executor
+
+    if loky.cpu_count() > 1:
+        with suppress(RuntimeError):  # no thread could be started
+            opened.enter_context(open_executor(2)).submit(_rehearse_when_idle, rehearsal)
+
+
+def _rehearse_when_idle(name: str) -> None:
+    if hasattr(os, "nice"):
+        os.nice(19)
+    rehearse(name)

@@ -1,0 +1,17 @@
+"""A formula as people read it, where its grammar spells it in prefix notation."""
+
+from typing import Any
+
+from ..grammar import Phenotype
+from .supervised import Supervised
+
+
+def in_infix(problem: Any, phenotype: Any) -> str | None:
+    """What a problem judges for a prefix phenotype; None for a phenotype of any other kind."""
+    while not isinstance(problem, Supervised) and hasattr(problem, "problem"):  # as in `WithSize`
+        problem = problem.problem
+    if not isinstance(problem, Supervised) or not isinstance(phenotype, Phenotype):
+        return None
+    is_prefix = problem._lowering._is_prefix(phenotype.grammar)
+    program = problem.program(phenotype) if is_prefix else None
+    return None if program is None else program.formula(problem.columns)
