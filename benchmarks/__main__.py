@@ -4,7 +4,17 @@ import importlib
 import os
 import sys
 
-TOPICS = ["mapping", "calls", "gp", "evaluation", "formulas", "tables", "cores", "workers"]
+TOPICS = [
+    "mapping",
+    "calls",
+    "gp",
+    "evaluation",
+    "formulas",
+    "tables",
+    "classes",
+    "cores",
+    "workers",
+]
 
 
 def duration(seconds: float) -> str:

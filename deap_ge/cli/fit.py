@@ -103,6 +103,7 @@ def fit_command(
     for name in [] if columns else table.text_names:
         if name != y.name and name not in words:
             warnings.warn(f"{data}: column {name!r} holds words, so is left out", stacklevel=1)
+    del table  # it holds the whole file
     if labels and 0 < len(lone := y[~y.duplicated(keep=False)]) < len(y) / 2:
         where = f"{data}: only row {lone.index[0]} has the class {lone.tolist()[0]!r}"
         warnings.warn(f"{where}; is it mistyped?", stacklevel=1)

@@ -1,7 +1,6 @@
 """Classification by grammatical evolution, as a scikit-learn classifier."""
 
 import math
-import warnings
 from collections.abc import Mapping, Sequence
 from functools import partial
 from numbers import Real
@@ -10,15 +9,15 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
-from sklearn.linear_model import LogisticRegression
 from sklearn.utils.multiclass import check_classification_targets
 
 from ..errors import InputError, require_choice
 from ..kernels import FloatArray
-from ..programs import Columns, Program, Programs
+from ..programs import Columns, Program
 from ..programs.reading.reader import Functions
 from ..regression import Classification, weighted_sum
 from ..regression.classification import probabilities, scores_by_nearness
+from ..regression.logistic import fit_logistic
 from .evolving import GrammarSource, MapperSource
 from .front import Candidate, front_with
 from .model import Model
@@ -29,7 +28,7 @@ from .search import EVALUATIONS, GEEstimator, Job
 # The prior variance of a standardised term's weight. Without it, classes that part cleanly in
 # training would get certain predictions.
 _PRIOR = 3.0
-_FEW_CLASSES = 10
+_ROWS_FOR_DIGITS = 20_000
 
 
 class GEClassifier(ClassifierMixin, GEEstimator):  # type: ignore[misc]
@@ -92,9 +91,10 @@ class GEClassifier(ClassifierMixin, GEEstimator):  # type: ignore[misc]
             evaluations=self._budget,
             seconds=self.seconds,
         )
+        candidate = partial(self._candidate, job, Columns(job.rows.X))
         with np.errstate(all="ignore"):
             found, given = (
-                [each for program in programs if (each := self._candidate(job, program))]
+                [each for program in programs if (each := candidate(program))]
                 for programs in ([program for _, program in evolved], [*job.starts, *job.earlier])
             )
         if not found:
@@ -138,20 +138,20 @@ class GEClassifier(ClassifierMixin, GEEstimator):  # type: ignore[misc]
         nats += sum(map(job.rules.surcharge, candidate.terms)) if job.rules else 0
         return job.rows.count * candidate.loss + task.price / 2 * nats
 
-    def _candidate(self, job: Job, program: Program) -> Candidate | None:
+    def _candidate(self, job: Job, columns: Columns, program: Program) -> Candidate | None:
         """A formula simplified and weighted; None if it is not finite on every row."""
         rows, task, terms = job.rows, job.task, [program]
         if program.outputs == 1:
             formula = task.simplified(program, rows.X[: self.max_samples])
             terms = task.terms(formula)
             program = min(task.write(formula), program, key=len)
-        values = program(rows.X)
-        if not np.isfinite(values).all() or (
+        if not np.isfinite(program(columns)).all() or (
             job.rules and job.rules.surcharge(program) == math.inf
         ):
             return None
         if self.scaling:
-            program, terms = _logistic(terms if self.scaling == "terms" else [program], rows)
+            terms = terms if self.scaling == "terms" else [program]
+            program, terms = _logistic(terms, rows, columns)
         else:
             program = scores_by_nearness(program, len(self.classes_))
         totals = np.bincount(rows.y, rows.weights)
@@ -162,31 +162,32 @@ class GEClassifier(ClassifierMixin, GEEstimator):  # type: ignore[misc]
             classes=self.classes_.tolist(),
             target=job.data.target,
             categories=job.categories,
-        ).rounded_on(rows.X)
-        own = probabilities(program(rows.X).reshape(len(values), -1))[
-            np.arange(len(values)), rows.y
-        ]
-        loss = float(np.average(-np.log(np.maximum(own, 1e-300)), weights=rows.weights))
+        ).rounded_on(rows.X[:: math.ceil(len(rows.X) / _ROWS_FOR_DIGITS)])
+        loss = _log_loss(program(columns), rows)
         return Candidate(model, loss, [term for term in terms if term.outputs == 1])
 
 
-def _logistic(terms: list[Program], rows: Rows) -> tuple[Program, list[Program]]:
+def _logistic(terms: list[Program], rows: Rows, columns: Columns) -> tuple[Program, list[Program]]:
     """The terms with the weights that minimise log loss, and those of them that vary."""
     shares = rows.weights / rows.weights.sum()
-    values = Programs.of(terms).evaluate(Columns(rows.X)).T if terms else rows.X[:, :0]
-    means = shares @ values
-    spreads = np.sqrt(shares @ np.square(values - means))
-    kept = np.flatnonzero((spreads > 1e-13 * np.abs(means)) & (spreads < np.inf))
-    if len(kept):
-        solver = "newton-cholesky" if rows.y.max() < _FEW_CLASSES else "newton-cg"
-        line = LogisticRegression(C=_PRIOR, solver=solver, tol=1e-7)
-        with warnings.catch_warnings(action="ignore"):  # of line searches, at the optimum
-            line.fit((values - means)[:, kept] / spreads[kept], rows.y, shares * rows.count)
-        weights = line.coef_.T / spreads[kept, None]
-        levels = line.intercept_ - means[kept] @ weights
-    else:
-        levels = np.log(np.bincount(rows.y, shares))
-        levels = levels[1:] - levels[0] if len(levels) == 2 else levels
-        weights = np.empty((0, len(levels)))
-    terms = [terms[i] for i in kept]
-    return weighted_sum(terms, weights, levels), terms
+    design, kept = np.ones((len(terms) + 1, len(shares))), []
+    for term in terms:
+        values = term(columns)
+        values -= (mean := shares @ values)
+        if 1e-13 * abs(mean) < (spread := np.sqrt(shares @ np.square(values))) < np.inf:
+            design[len(kept)] = values / spread
+            kept.append((term, mean, spread))
+    terms, means, spreads = ([each[i] for each in kept] for i in range(3))
+    is_binary = (
+        rows.y.max() == 1
+    )  # its one score is the difference of two, each with half the prior
+    prior = _PRIOR / 2 if is_binary else _PRIOR
+    fit = fit_logistic(design[: len(kept) + 1], rows.y, shares * rows.count, prior)
+    fit = fit[1:] - fit[:1] if is_binary else fit
+    weights = (fit[:, :-1] / spreads).T
+    return weighted_sum(terms, weights, fit[:, -1] - means @ weights), terms
+
+
+def _log_loss(scores: FloatArray, rows: Rows) -> float:
+    own = probabilities(scores.reshape(len(scores), -1))[np.arange(len(scores)), rows.y]
+    return float(np.average(-np.log(np.maximum(own, 1e-300)), weights=rows.weights))

@@ -36,11 +36,13 @@ class Rows:
         is_counts = (given % 1 == 0).all() and given[given > 0].mean() <= _MOST_REPEATS
         given = given if is_counts else given / given.max()
         count = given.sum() if is_counts else given.sum() ** 2 / np.square(given).sum()
-        kept = np.flatnonzero(given)
-        table = np.column_stack([X[kept], y[kept]])
-        _, firsts, places = np.unique(table, axis=0, return_index=True, return_inverse=True)
-        rows = kept[firsts]
-        weights = np.asarray(np.bincount(places.ravel(), given[kept]), np.float64)
+        order = np.lexsort([y, *X.T[::-1]])  # `np.unique` would copy the table four times
+        order = order[given[order] > 0]
+        is_first = np.arange(len(order)) == 0
+        for column in (*X.T, y):
+            is_first[1:] |= column[order[1:]] != column[order[:-1]]
+        rows = order[is_first]
+        weights = np.asarray(np.bincount(is_first.cumsum() - 1, given[order]), np.float64)
         return cls(X[rows], y[rows], weights, float(count))
 
     def reweighted(self, factors: FloatArray) -> Self:

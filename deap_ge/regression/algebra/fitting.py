@@ -185,7 +185,7 @@ class Fitter:
     def _blocks(self) -> Blocks:
         places = np.arange(-(-len(self.y) // BLOCK) * BLOCK).reshape(-1, BLOCK)
         rows = places % len(self.y)
-        columns = np.ascontiguousarray(self.X[rows].transpose(0, 2, 1))
+        columns = self.X[rows[:, None], np.arange(self.X.shape[1])[:, None]]
         with np.errstate(all="ignore"):
             logs = np.log(columns)
         shares = np.where(places == rows, self._shares[rows], 0)
