@@ -6,12 +6,16 @@ import sys
 
 TOPICS = [
     "mapping",
+    "search",
     "calls",
     "gp",
     "evaluation",
     "formulas",
     "tables",
+<<<<<<< HEAD
     "classes",
+=======
+>>>>>>> main
     "cores",
     "workers",
 ]
