@@ -12,10 +12,7 @@ TOPICS = [
     "evaluation",
     "formulas",
     "tables",
-<<<<<<< HEAD
     "classes",
-=======
->>>>>>> main
     "cores",
     "workers",
 ]
