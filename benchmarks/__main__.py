@@ -12,6 +12,7 @@ TOPICS = [
     "evaluation",
     "formulas",
     "tables",
+    "memory",
     "classes",
     "cores",
     "workers",
@@ -27,6 +28,11 @@ def duration(seconds: float) -> str:
     return f"{seconds * scale:.3g} {unit}"
 
 
+def amount(value: float, unit: str) -> str:
+    """A row's seconds or bytes."""
+    return duration(value) if unit == "s" else f"{value / 1e6:,.0f} MB"
+
+
 def main() -> None:
     topics = sys.argv[1:] or TOPICS
     if not set(topics) <= set(TOPICS):
@@ -37,7 +43,9 @@ def main() -> None:
     for topic in topics:
         print(f"Timing {topic}", file=sys.stderr)
         for row in importlib.import_module(f".{topic}", __package__).rows():
-            ours, theirs = (duration(sorted(t)[len(t) // 2]) for t in (row.ours, row.theirs))
+            ours, theirs = (
+                amount(sorted(t)[len(t) // 2], row.unit) for t in (row.ours, row.theirs)
+            )
             ratio, low, high = (
                 f"{r:,.0f}" if r >= 100 else f"{r:.3g}"
                 for r in (row.ratio, min(row.ratios), max(row.ratios))

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from . import timing
-from .__main__ import TOPICS, duration
+from .__main__ import TOPICS, amount
 
 _ROUNDS = 11
 _READY = "ready"
@@ -52,7 +52,7 @@ def _wait_for_turn() -> None:
 def _serve(topic: str) -> None:
     timing.race_all = _in_turns
     for row in importlib.import_module(f".{topic}", __package__).rows():
-        print(json.dumps([f"{row.work}, {row.note}"[:90], row.ours]), flush=True)
+        print(json.dumps([f"{row.work}, {row.note}"[:90], row.ours, row.unit]), flush=True)
 
 
 def _start(folder: Path, topic: str) -> subprocess.Popen[str]:
@@ -87,9 +87,9 @@ def _compare(folder: Path, topic: str) -> bool:
         while goes_on:
             (new_rows, new_goes_on), (old_rows, old_goes_on) = _turn(now), _turn(then)
             goes_on = new_goes_on and old_goes_on
-            for (work, new), (_, old) in zip(new_rows, old_rows, strict=False):
+            for (work, new, unit), (_, old, _) in zip(new_rows, old_rows, strict=False):
                 ratios = [a / b for a, b in zip(new, old, strict=True)]
-                times = " | ".join(duration(statistics.median(each)) for each in (new, old))
+                times = " | ".join(amount(statistics.median(each), unit) for each in (new, old))
                 spread = f"{min(ratios):.2f}–{max(ratios):.2f}"
                 print(f"| {work} | {times} | **{statistics.median(ratios):.2f}** | {spread} |")
                 sys.stdout.flush()

@@ -43,4 +43,4 @@ def _workers() -> Row:
         return len(study.run(None, workers=workers, progress=False).runs)
 
     times = race(lambda: run(2), lambda: run(1), 3, time.perf_counter)
-    return Row("a study on two workers", "one worker", 1.7, *times, "60 runs, start-up included")
+    return Row("a study on two workers", "one worker", 1.8, *times, "60 runs, start-up included")

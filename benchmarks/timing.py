@@ -19,6 +19,7 @@ class Row:
     ours: list[float]
     theirs: list[float]
     note: str = ""
+    unit: str = "s"  # or "B", for a row of memory
 
     @property
     def ratios(self) -> list[float]:
