@@ -87,6 +87,7 @@ def main() -> None:
             toolbox.register("population", ge.operators.RandomPopulation(toolbox))
             toolbox.register("mate", toolbox.mate, exact=False)
             toolbox.register("mutate", toolbox.mutate, exact=False)
+            toolbox.register("vary", toolbox.vary, spares=False)
             results = [
                 ge.evolve(toolbox, POPULATION, evaluations=EVALUATIONS, seed=seed, progress=False)
                 for seed in range(first, first + SEEDS)
