@@ -79,6 +79,7 @@ from .problems import WithSize as WithSize
 from .programs import Program as Program
 from .regression import Classification as Classification
 from .regression import Regression as Regression
+from .regression import VaryAndRefine as VaryAndRefine
 from .study import Study as Study
 from .synthesis import synthesize as synthesize
 from .tables import read_table as read_table

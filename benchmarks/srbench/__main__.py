@@ -1,4 +1,4 @@
-"""`python -m benchmarks.srbench FOLDER`: the default `GERegressor` on SRBench.
+"""`python -m benchmarks.srbench FOLDER`: `GERegressor` on SRBench.
 
 Each fit is added to a file as it ends, so a run that is stopped goes on from there.
 """
@@ -19,14 +19,21 @@ from deap_ge.progress import progress_bar
 from . import fits, problems
 from .summary import summary
 
-PARTS = {"tables": None, "laws": 0.0, "noisy-laws": 0.01, "operon": None}  # with their noise
+_LAWS: dict[str, dict[str, Any]] = {"laws": {"noise": 0.0}, "noisy-laws": {"noise": 0.01}}
+_GRAMMARS: dict[str, dict[str, Any]] = {
+    "grammar": {"grammar": fits.GRAMMAR},
+    "evolved": {"grammar": fits.GRAMMAR, "local_search": False},
+}
+# The parts with a plain grammar have only the laws that were not tuned on.
+_HELD_OUT = {f"{g}-{part}": _GRAMMARS[g] | _LAWS[part] for part in _LAWS for g in _GRAMMARS}
+PARTS = ["tables", *_LAWS, "operon", *_HELD_OUT]
 
 
 def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="the data, as docs/srbench.md lays them out")
     parser.add_argument("--out", type=Path, default=Path("srbench.jsonl"), help="the results")
-    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--seeds", type=int, choices=range(5), default=3, help="0 only reports")
     arguments = parser.parse_args()
     for name in ("blackbox", "feynman.csv", "published_blackbox.csv"):
@@ -47,7 +54,8 @@ def _records(out: Path) -> Iterator[dict[str, Any]]:
 def main() -> None:
     arguments = _arguments()
     tables, laws = problems.tables(arguments.folder), problems.laws(arguments.folder)
-    sets: dict[str, Any] = {part: tables if PARTS[part] is None else laws for part in PARTS}
+    sets: dict[str, Any] = {"tables": tables, "operon": tables} | dict.fromkeys(_LAWS, laws)
+    sets |= {part: [law for law in laws if law.is_held_out] for part in _HELD_OUT}
     done = {(each["part"], each["name"], each["seed"]): each for each in _records(arguments.out)}
     wanted = {*arguments.parts, *["tables"] * ("operon" in arguments.parts)}
     left = [
@@ -69,7 +77,7 @@ def main() -> None:
             elif part == "tables":
                 record = fits.on_table(problem, seed)
             else:
-                record = fits.on_law(problem, seed, PARTS[part])
+                record = fits.on_law(problem, seed, **(_LAWS | _HELD_OUT)[part])
             key = {"part": part, "name": problem.name, "seed": seed}
             done[part, problem.name, seed] = key | {"held_out": problem.is_held_out} | record
             with arguments.out.open("a", encoding="utf-8") as file:

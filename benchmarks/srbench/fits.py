@@ -10,7 +10,12 @@ import deap_ge as ge
 from .problems import Law, Split, Table
 from .solutions import is_solution
 
-_TRIAL_EVALUATIONS = 10_000
+GRAMMAR = """
+<e> ::= (<e>+<e>) | (<e>-<e>) | (<e>*<e>) | (<e>/<e>)
+      | sqrt(<e>) | sin(<e>) | cos(<e>) | exp(<e>) | log(<e>) | x[<i>] | <number>
+<i> ::= GE_RANGE:dataset_n_vars
+<number> ::= GE_RANGE:0.0:10.0
+"""
 
 
 def _timed(model: Any, split: Split) -> dict[str, Any]:
@@ -20,8 +25,8 @@ def _timed(model: Any, split: Split) -> dict[str, Any]:
     return {"seconds": seconds, "r2": model.score(split.X_test, split.y_test)}
 
 
-def _ours(split: Split, seed: int) -> dict[str, Any]:
-    record = _timed(model := ge.GERegressor(random_state=seed), split)
+def _ours(split: Split, seed: int, **settings: Any) -> dict[str, Any]:
+    record = _timed(model := ge.GERegressor(random_state=seed, **settings), split)
     return record | {"size": model.size_, "formula": model.formula_}
 
 
@@ -30,17 +35,15 @@ def on_table(table: Table, seed: int) -> dict[str, Any]:
     return _ours(split, seed) | {"linear": _timed(LinearRegression(), split)["r2"]}
 
 
-def on_law(law: Law, seed: int, noise: float) -> dict[str, Any]:
-    record = _ours(split := law.split(seed, noise), seed)
+def on_law(law: Law, seed: int, noise: float, **settings: Any) -> dict[str, Any]:
+    record = _ours(split := law.split(seed, noise), seed, **settings)
     is_found = record["r2"] > 0.5 and is_solution(law, record["formula"], split.X_test)
     return record | {"found": is_found}
 
 
 def operon_on_table(table: Table, seed: int, seconds: float) -> dict[str, Any]:
-    """Operon counts evaluations, so a short trial estimates how many take that long."""
-    from ..regressors import METHODS
+    from . import operon
 
-    split, method = table.split(seed), METHODS["Operon"]
-    trial = _timed(method.make(_TRIAL_EVALUATIONS, seed), split)["seconds"]
-    model = method.make(round(_TRIAL_EVALUATIONS * seconds / trial), seed)
-    return _timed(model, split) | {"size": method.size(model)}
+    split, model = table.split(seed), operon.regressor(seed)
+    with operon.time_limit(seconds):
+        return _timed(model, split) | {"size": operon.size(model)}

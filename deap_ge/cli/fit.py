@@ -58,11 +58,18 @@ def fit_command(
     operators: Annotated[
         str | None, typer.Option(help="Those to use, with any prices, as in div,sqrt,sin:3.")
     ] = None,
+    nesting: Annotated[
+        str | None, typer.Option(help="How deep one may be in another, as in sin:sin:0,sin:exp:1.")
+    ] = None,
     start: Annotated[
         list[str] | None, typer.Option(help="A formula to start from. It can be repeated.")
     ] = None,
     mapper: MapperOption = "cfggp",
     settings: SettingsOption = None,
+    local_search: Annotated[
+        bool | None,
+        typer.Option("--local-search/--no-local-search", help="[default: on, for numbers]"),
+    ] = None,
     scaling: Annotated[
         str, typer.Option(help="Fit weights to the sum's terms, to the whole, or none.")
     ] = "terms",
@@ -72,7 +79,7 @@ def fit_command(
     max_size: Annotated[int | None, typer.Option(help="The most items, before weights.")] = None,
     evaluations: Annotated[int | None, typer.Option(help="Formulas to try.")] = None,
     population: Annotated[int | None, typer.Option(help="Its size.")] = None,
-    seconds: Annotated[float | None, typer.Option(help="A budget of time instead.")] = None,
+    seconds: Annotated[float | None, typer.Option(help="A budget of time.")] = None,
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")] = 0,
     threads: Annotated[
         int, typer.Option(min=1, max=MAX_THREADS, help="Threads that share the search.")
@@ -115,15 +122,20 @@ def fit_command(
         ranges = [f"dataset_n_vars={X.shape[1]}", *(ranges or [])]
     if labels and (loss or quantile is not None):
         raise InputError("--loss and --quantile are for a target of numbers, not of classes")
+    if labels and local_search:
+        raise InputError("--local-search is for a target of numbers, not of classes")
     if balanced and not labels:
         raise InputError("--balanced is for a target of classes; add --classify if it is one")
     given: dict[str, Any] = {"parsimony": parsimony, "max_size": max_size, "start": start or None}
     given |= {"loss": loss, "quantile": quantile, "class_weight": "balanced" if balanced else None}
     given |= {"operators": None if operators is None else _prices(operators)}
+    given |= {"nesting": None if nesting is None else _depths(nesting)}
+    given |= {"local_search": None if labels else local_search}
     given |= {"evaluations": evaluations, "population": population}
+    changes = mapper_settings(mapper, settings)
     estimator = (GEClassifier if labels else GERegressor)(
         None if grammar is None else read_grammar(grammar, dialect, ranges),
-        mapper=partial(mapper_named, mapper, **mapper_settings(mapper, settings)),
+        mapper=partial(mapper_named, mapper, **changes) if changes else mapper,
         scaling=_SCALINGS[scaling],
         seconds=seconds,
         random_state=seed,
@@ -166,6 +178,17 @@ def _prices(operators: str) -> dict[str, float]:
         except ValueError:
             raise InputError(f"--operators needs a number as the price in {item!r}") from None
     return prices
+
+
+def _depths(nesting: str) -> dict[str, dict[str, int]]:
+    depths: dict[str, dict[str, int]] = {}
+    for item in listed(nesting):
+        try:
+            outer, inner, most = item.split(":")
+            depths.setdefault(outer, {})[inner] = int(most)
+        except ValueError:
+            raise InputError(f"--nesting needs OUTER:INNER:TIMES, not {item!r}") from None
+    return depths
 
 
 def _front_text(front: "pd.DataFrame", chosen: int) -> str:

@@ -16,6 +16,15 @@ _FUNCTIONS = ["sin", "cos", "exp", "sigmoid", "psqrt", "plog"]
 _NUMBERS = [0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 2.5, 3, 4, 5, 7]
 _OF_SUMS = (Op.ADD, Op.SUB, Op.MUL, Op.NEG)
 _FIRST_OPERANDS = ("<x>", "<e>", "<number>*<e>")
+_LAWS = {
+    Op.ADD: "(<law><sign><law>)",
+    Op.MUL: "<law>*<law>",
+    Op.DIV: "<law>/(<law>)",
+    Op.POW: "(<law>)**<number>",
+    **{
+        op: f"{op.name.lower()}(<law>)" for op in (Op.SQRT, Op.SIN, Op.COS, Op.EXP, Op.LOG, Op.TANH)
+    },
+}
 # A column may divide if it keeps this share of its mean from 0.
 _CLEAR_OF_ZERO = 0.02
 
@@ -25,12 +34,14 @@ def column_grammar(
     functions: Mapping[str, int] | None = None,
     operators: Sequence[Op] | None = None,
     known: Sequence[str] = (),
+    laws: bool = False,
 ) -> Grammar:
     """Sums of products of columns and of functions, for `scaling="terms"`.
 
     No formula has a pole near the data, and functions see the columns at a scale near 1.
     `functions` has the names of the user's own, with their numbers of arguments. `operators`
-    takes the place of the usual functions, and `known` has the texts of further terms.
+    takes the place of the usual functions, and `known` has the texts of further terms. With
+    `laws`, a term may also be a closed form of the columns as they are, which can have poles.
     """
     with np.errstate(all="ignore"):
         means, spreads = X.mean(axis=0), X.std(axis=0)
@@ -71,6 +82,9 @@ def column_grammar(
         # They also see the columns as they are, since they may be written for those units.
         rules |= {"<own>": calls, "<argument>": ["<x>", "<e>", "<number>*<e>"]}
         rules |= {rule: [*rules[rule], "<own>"] for rule in ("<term>", "<e>")}
+    if laws:
+        allowed = [_LAWS[op] for op in _LAWS if operators is None or op in (*operators, *_OF_SUMS)]
+        rules |= {"<term>": [*rules["<term>"], "<law>"], "<law>": ["<x>", "<number>", *allowed]}
     return Grammar.from_rules({name: options for name, options in rules.items() if options})
 
 

@@ -18,6 +18,7 @@ from ..errors import InputError, require_choice
 from ..files import read_json, write_json
 from ..kernels import FloatArray, IntArray
 from ..programs import LANGUAGES, Builder, Columns, Program
+from ..programs.export.formula import formula
 from ..programs.export.latex import to_latex
 from ..programs.export.predictor import Label, Predictor
 from ..programs.reading.reader import Functions
@@ -82,7 +83,7 @@ class Model:
     @property
     def formula(self) -> str:
         """The scaled formula, with every digit. `str(model)` drops those that it can."""
-        return self._scaled.formula(self.columns)
+        return formula(self._scaled, self.columns, None, wholes=True)
 
     @property
     def size(self) -> int:

@@ -11,30 +11,29 @@ from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 from threadpoolctl import threadpool_limits
 
-from ..errors import InputError
+from ..errors import InputError, require_choice
 from ..grammar import Phenotype
-from ..programs import OPERATORS, ConstantKind, InfixReader, Program
+from ..programs import OPERATORS, InfixReader, Program
 from ..programs.reading.names import arities
 from ..programs.reading.reader import Functions
 from ..progress import progress_bar
 from ..regression import require_moderate
 from ..regression.algebra.fitting import Fitter
-from ..regression.algebra.form import Sum, Term, column, freed, scaled, total
+from ..regression.algebra.form import Sum
 from ..regression.refinement.choosing import choose
 from ..regression.refinement.pieces import IN_PIECES
-from ..regression.refinement.refiner import Refiner
+from ..regression.refinement.refiner import OPENING, WORK_AN_EVALUATION, Refiner
 from .evolving import GrammarSource, MapperSource
 from .front import Candidate, front_with
 from .losses import Loss
 from .model import Model
 from .operator_rules import Nesting, Operators
+from .refining import Refining
 from .rows import Rows
 from .search import EVALUATIONS, GEEstimator, Job
 
 # With the built grammar, evolution gets this share of the budget and the local search the rest.
 _EVOLUTION = 0.15
-_OPENING = 0.1  # the share for a first look for a law, which may make all else needless
-_WORK_AN_EVALUATION = 60  # in the units of `Fitter.work`
 _ROWS_TO_CHOOSE_ON = 10_000
 _CALLS_A_FUNCTION = 20
 
@@ -43,9 +42,10 @@ class GERegressor(RegressorMixin, GEEstimator):  # type: ignore[misc]
     """Finds a formula that predicts y, trading its error against its length.
 
     Args:
-        grammar: A `Grammar`, BNF text or a file's path. By default one is built from the columns,
-            and a local search improves on what evolves.
-        mapper: A mapper's name, a function of the grammar, or a mapper with its own grammar.
+        grammar: A `Grammar`, BNF text or a file's path. The formula is one of its sentences,
+            weighted and simplified. By default one is built from the columns.
+        mapper: A mapper's name, a function of the grammar, or a mapper with its own grammar. With
+            any but the default, the built grammar too evolves for the whole budget.
         loss: `mse`, `mae`, `huber`, `quantile`, or `relative` (the mean of |error / y|).
         quantile: The one that `loss="quantile"` predicts.
         evaluations: The budget: how many formulas to evolve, or as much work in the local search.
@@ -58,6 +58,8 @@ class GERegressor(RegressorMixin, GEEstimator):  # type: ignore[misc]
             formula, and False none.
         fit_numbers: Whether to tune the numbers in formulas, and snap them to simple ones. By
             default, only for a grammar built from the columns.
+        local_search: Whether to edit formulas and look for closed forms, as far as the grammar has
+            them. By default, if the mapper has an inverse.
         functions: Further functions, as `Regression` takes them. The built grammar gains them.
         operators: The names of those that formulas may use beside `+`, `-` and `*`; or a dict of
             their prices, in which 1 is the usual price.
@@ -76,6 +78,8 @@ class GERegressor(RegressorMixin, GEEstimator):  # type: ignore[misc]
         logbook_: The logbook of that run, whose fitness is the description length.
     """
 
+    local_search: bool | None
+
     def __init__(
         self,
         grammar: GrammarSource | None = None,
@@ -90,6 +94,7 @@ class GERegressor(RegressorMixin, GEEstimator):  # type: ignore[misc]
         max_size: int = 100,
         scaling: bool | str = "terms",
         fit_numbers: bool | None = None,
+        local_search: bool | None = None,
         functions: Functions | None = None,
         operators: Operators | None = None,
         nesting: Nesting | None = None,
@@ -110,20 +115,39 @@ class GERegressor(RegressorMixin, GEEstimator):  # type: ignore[misc]
         job = self._job(data, loss.weighted(rows))
         everything = loss.fitter(job.rows)
         order = np.random.default_rng(job.seed).permutation(len(rows.y))
-        refines = self._is_built and self._tunes and self.scaling == "terms"
+        sample = everything.take(order[: self.max_samples])
         with np.errstate(all="ignore"), threadpool_limits(1, "blas"):
-            if refines:
-                formulas = self._refined(job, everything.take(order[: self.max_samples]))
+            if self._searches_freely:
+                formulas, refines = self._refined(job, sample), True
             else:
-                formulas = self._of_the_grammar(job, loss)
+                settings = self.local_search, self._tunes, self._budget, self.population
+                refining = Refining(job.task, sample, *settings)
+                formulas = self._of_the_grammar(job, loss, refining)
+                refines = bool(refining.is_wanted)
+            snaps = self._tunes or (refines and self.fit_numbers is None)
+            line = refines and (self.scaling == "terms" or not self._is_built)
             some = everything.take(order[: max(self.max_samples, _ROWS_TO_CHOOSE_ON)])
-            choice = choose(job.task, some, formulas, job.seed, snaps=self._tunes, line=refines)
+            choice = choose(job.task, some, formulas, job.seed, snaps=snaps, line=line)
             found = _fitted(job, rows, loss, [choice.best, *choice.others]) if choice else []
         if not found:
             raise InputError("the best formulas are not finite on every row; raise max_samples")
         floor = loss.mean(rows.y + 1e-9 * rows.y.std(), rows)
         self._front, self.model_ = front_with(found[0], found[1:], floor), found[0].model
         return self
+
+    @property
+    def _searches_freely(self) -> bool:
+        """Whether nothing is asked of evolution, so that the local search can take the lead."""
+        is_usual = self.mapper == "cfggp" and self._tunes and self.scaling == "terms"
+        return self._is_built and is_usual and self._searches_locally
+
+    @property
+    def _searches_locally(self) -> bool:
+        return self.local_search is None or bool(self.local_search)
+
+    def _check_settings(self) -> None:
+        super()._check_settings()
+        require_choice("local_search", self.local_search, (None, True, False))
 
     def _as_start(self, candidate: Candidate) -> Program:
         return candidate.model.program
@@ -134,18 +158,14 @@ class GERegressor(RegressorMixin, GEEstimator):  # type: ignore[misc]
         extremes = np.array([job.rows.y.argmin(), job.rows.y.argmax()])
         return self._evolved(job, loss.problem, loss.neg_log_likelihood, extremes, **options)
 
-    def _of_the_grammar(self, job: Job, loss: Loss) -> list[Sum]:
-        """The best formulas that evolve, with the weights that `scaling` gives them."""
-        evolved = self._evolve(job, loss, evaluations=self._budget, seconds=self.seconds)
-        X, task = job.rows.X[: self.max_samples], job.task
-        programs = [*(program for _, program in evolved), *job.starts, *job.earlier]
-        kinds = [ConstantKind.FREE, *[ConstantKind.WRITTEN] * self._tunes]
-        forms = [task.simplified(program, X, least) for program in programs for least in kinds]
-        if not self.scaling:
-            return forms
-        if self.scaling is True:
-            forms = [column(task.atoms.number(task.write(form))) for form in forms]
-        return [(Term(0.0),), *(total((*scaled(form, 1.0), Term(0.0))) for form in forms)]
+    def _of_the_grammar(self, job: Job, loss: Loss, refining: Refining) -> list[Sum]:
+        """The best formulas of one run, with the weights that `scaling` gives them."""
+        limits = {"evaluations": self._budget, "seconds": self.seconds}
+        evolved = self._evolve(job, loss, refining=refining, **limits)
+        sentences = [*(program for _, program in evolved), *refining.sentences, *job.starts]
+        if self._is_built:
+            return refining.unrestricted([*sentences, *job.earlier])
+        return refining.kept_to_the_grammar(sentences, job.earlier)
 
     def _refined(self, job: Job, sample: Fitter) -> list[Sum]:
         """The best formulas of the local search, which is given those that evolve."""
@@ -157,26 +177,22 @@ class GERegressor(RegressorMixin, GEEstimator):  # type: ignore[misc]
             3 if len(task.atoms) > task.atoms.width and (self.functions or job.rules) else 1
         )
 
-        def as_forms(programs: Sequence[Program]) -> list[Sum]:
-            forms = (task.simplified(each, sample.X, ConstantKind.WRITTEN) for each in programs)
-            return [freed(total((*form, Term(0.0)))) for form in forms]
-
         def spent(work: float) -> float:
-            by_work = work / (budget * _WORK_AN_EVALUATION) if budget else 0.0
+            by_work = work / (budget * WORK_AN_EVALUATION) if budget else 0.0
             done = max(by_work, (time.monotonic() - began) / seconds if seconds else 0.0)
             show(min(done, 1), "")
             return done
 
         refiner = Refiner(task, sample, spent, job.seed)
-        refiner.offer(as_forms([*job.starts, *job.earlier]))
+        refiner.offer(task.forms_to_edit([*job.starts, *job.earlier], sample.X))
         began = time.monotonic()
-        with progress_bar("Looking for a law", _OPENING, self.progress) as show:
-            refiner.closed_forms(_OPENING, is_fresh=not (job.starts or job.earlier))
+        with progress_bar("Looking for a law", OPENING, self.progress) as show:
+            refiner.closed_forms(OPENING, is_fresh=not (job.starts or job.earlier))
         limits: dict[str, Any] = {"evaluations": budget and max(round(share * budget), 1)}
         limits |= {"seconds": seconds and share * seconds}
         limits = {"evaluations": 1} if refiner.is_solved else limits
         evolved = self._evolve(job, Loss("mse"), is_seeding=True, **limits)
-        refiner.offer(as_forms([program for _, program in evolved]))
+        refiner.offer(task.forms_to_edit([program for _, program in evolved], sample.X))
         with progress_bar("Refining", 1, self.progress) as show:
             refiner.run(is_patient=budget is None)
             show(1, "")

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import TransformerMixin
 
 from ..errors import InputError, require_at_least, require_choice
-from ..evolution import evolve
+from ..evolution import Generation, evolve
 from ..grammar import Phenotype
 from ..kernels import FloatArray, IntArray, derive_seed
 from ..mappers import Mapper, mapper_named
@@ -34,16 +34,25 @@ from .description import OVERSIZE, DescriptionLength
 from .evolving import BestBySize, GrammarSource, MapperSource, read_grammar, toolbox_for
 from .front import Candidate, front_html
 from .operator_rules import Nesting, OperatorRules, Operators
+from .refining import Refining
 from .rows import Rows
 
 if TYPE_CHECKING:
     import pandas as pd
 
-EVALUATIONS = 50_000
-
 _FINALISTS, _SURVIVORS = 10, 50
 _FINAL_STEPS = 20
 _ROWS_FOR_SEEDS = 400
+
+
+class _DefaultBudget(int):
+    """A number of evaluations that nobody asked for. Unlike a plain number, `seconds` lifts it."""
+
+    def __call__(self, seconds: float | None) -> int | None:
+        return int(self) if seconds is None else None
+
+
+EVALUATIONS = _DefaultBudget(50_000)
 
 
 @dataclass(frozen=True)
@@ -200,11 +209,15 @@ class GEEstimator(TransformerMixin, ModelEstimator, ABC):  # type: ignore[misc]
         return self._is_built if self.fit_numbers is None else self.fit_numbers
 
     @property
+    def _searches_locally(self) -> bool:
+        """Whether a local search improves on what evolves."""
+        return False
+
+    @property
     def _budget(self) -> int | None:
         """The evaluations. `seconds` lifts their default."""
-        if self.evaluations in (None, EVALUATIONS):
-            return EVALUATIONS if self.seconds is None else None
-        return self.evaluations
+        given = EVALUATIONS if self.evaluations is None else self.evaluations
+        return given(self.seconds) if isinstance(given, _DefaultBudget) else given
 
     def _evolved(
         self,
@@ -215,11 +228,13 @@ class GEEstimator(TransformerMixin, ModelEstimator, ABC):  # type: ignore[misc]
         *,
         outputs: int = 1,
         is_seeding: bool = False,
+        refining: Refining | None = None,
         **limits: Any,
     ) -> list[tuple[Phenotype | None, Program]]:
         """Evolve on a sample with the `needed` rows. Gives unweighted formulas, the best first.
 
         A run that `is_seeding` the local search leaves it to tune numbers and to use the starts.
+        With `refining`, that search may be a step of the run.
         """
         most = min(self.max_samples, _ROWS_FOR_SEEDS) if is_seeding else self.max_samples
         mapper, rows = self._mapper(job, is_seeding), job.rows.drawn(most, job.seed)
@@ -227,7 +242,7 @@ class GEEstimator(TransformerMixin, ModelEstimator, ABC):  # type: ignore[misc]
         settings = {"scaling": self.scaling, "functions": self.functions}
         problem = partial(problem, job.rows.X[rows], job.rows.y[rows], columns=job.data.columns)
         fitness = DescriptionLength(
-            problem(**settings),
+            refining.prepare(mapper, problem(**settings)) if refining else problem(**settings),
             neg_log_likelihood,
             self.parsimony,
             self.max_size,
@@ -239,13 +254,20 @@ class GEEstimator(TransformerMixin, ModelEstimator, ABC):  # type: ignore[misc]
         survivors = survivors if job.earlier and last == mapper else ()
         toolbox = toolbox_for(mapper, fitness, texts, survivors[: self.population // 2])
         by_size = BestBySize()
+        if refining:
+            refining.register(toolbox)
+
+        def callback(generation: Generation) -> bool:
+            by_size(generation)
+            return refining is not None and refining.is_over(generation)
+
         result = evolve(
             toolbox,
             self.population,
             seed=job.seed,
             threads=self._threads(),
             progress=self.progress,
-            callback=by_size,
+            callback=callback,
             **limits,
         )
         self.grammar_, self.phenotype_ = mapper.grammar, result.phenotype
@@ -290,7 +312,8 @@ class GEEstimator(TransformerMixin, ModelEstimator, ABC):  # type: ignore[misc]
             return self.mapper
         if self.grammar is None:
             known = [] if is_seeding else _terms_of([*job.starts, *job.earlier])
-            grammar = column_grammar(job.rows.X, arities(self.functions), job.rules.listed, known)
+            own, laws = arities(self.functions), self._searches_locally and not is_seeding
+            grammar = column_grammar(job.rows.X, own, job.rules.listed, known, laws)
         else:
             grammar = read_grammar(self.grammar, job.rows.X.shape[1])
         return self.mapper(grammar) if callable(self.mapper) else mapper_named(self.mapper, grammar)

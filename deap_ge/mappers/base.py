@@ -5,7 +5,7 @@ import warnings
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeGuard
 
 import numpy as np
 
@@ -199,9 +199,14 @@ class Mapper(Representation):
         return f"{type(self).__name__}(grammar {digest:016x}, {', '.join(settings)})"
 
 
+def has_inverse(mapper: Any) -> TypeGuard[Mapper]:
+    """Whether trees can be encoded for it."""
+    return isinstance(mapper, Mapper) and type(mapper).inverse is not Mapper.inverse
+
+
 def require_inverse(mapper: Any) -> Mapper:
-    """The mapper, if trees can be encoded for it."""
-    if not isinstance(mapper, Mapper) or type(mapper).inverse is Mapper.inverse:
+    """The mapper, if it has an inverse."""
+    if not has_inverse(mapper):
         raise _no_inverse(mapper)
     return mapper
 

@@ -72,6 +72,8 @@ def test_a_grammar_of_ones_own(tmp_path):
         ("--target area --balanced", "target of classes"),
         ("--target shape --loss mae", "target of numbers"),
         ("--target area --operators sin:dear", "number as the price"),
+        ("--target area --nesting sin:0", "OUTER:INNER:TIMES"),
+        ("--target shape --local-search", "target of numbers"),
         ("--target area --weights shape", "column of numbers"),
     ],
 )

@@ -116,7 +116,7 @@ def test_the_search_sees_a_sample_and_the_weights_all_rows():
 
 
 def test_constant_data():
-    assert ge.GERegressor(**QUICK).fit(X, np.full(len(X), 7)).formula_ == "7.0"
+    assert ge.GERegressor(**QUICK).fit(X, np.full(len(X), 7)).formula_ == "7"
     assert ge.GERegressor(**QUICK).fit(X, np.full(len(X), 1e200)).formula_ == "1e+200"
     assert ge.GERegressor(**QUICK).fit(0 * X, LAW).predict(X[:1]) == pytest.approx(LAW.mean())
 

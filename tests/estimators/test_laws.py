@@ -45,7 +45,7 @@ def test_a_law_with_brackets_holds_far_from_the_data(law):
 def test_a_law_shows_through_noise_and_its_number_is_snapped():
     y = X[:, 0] * X[:, 1] / (2 * X[:, 2])
     noise = np.random.default_rng(1).normal(0, 0.01 * y.std(), len(y))
-    assert fit(X, y + noise, evaluations=5000).formula_ == "x0 * x1 / (2.0 * x2)"
+    assert fit(X, y + noise, evaluations=5000).formula_ == "x0 * x1 / (2 * x2)"
 
 
 def test_a_number_that_is_only_near_a_simple_one_stays():
@@ -104,6 +104,4 @@ def test_max_size_bounds_every_formula_of_the_front(max_size):
 def test_the_root_of_a_square_is_opened_only_if_its_sign_is_fixed():
     for shift, expected in [(7, "a / (7 - b)"), (3, "a / sqrt(square(b - 3))")]:
         y, start = X[:, 0] / abs(X[:, 1] - shift), f"x0 / sqrt(square(x1 - {shift}))"
-        assert (
-            text(fit(X, y, grammar=f"<e> ::= {start}", fit_numbers=True, evaluations=1)) == expected
-        )
+        assert text(fit(X, y, start=start, local_search=False, evaluations=1)) == expected

@@ -29,7 +29,7 @@ def test_scaling_then_fallback_then_clipping(ratio):
     X = [[1, 2, 0], [9, 1, 0], [1, 0, 0], [0, 0, 0]]
     assert_array_equal(ratio.predict(X), [0.5, 9, inf, nan])
     model = replace(ratio, slope=2, intercept=-0.5)
-    assert (model.formula, model.size, ratio.size) == ("2.0 * (a / b) - 0.5", 7, 3)
+    assert (model.formula, model.size, ratio.size) == ("2 * (a / b) - 0.5", 7, 3)
     assert_array_equal(replace(model, clip=(0, 4)).predict(X), [0.5, 4, 4, nan])
     assert_array_equal(replace(model, clip=(0, 4), fallback=-1).predict(X), [0.5, 4, 0, 0])
 
@@ -100,7 +100,7 @@ def test_the_kept_sample_still_opens(tmp_path):
     resaved = tmp_path / "model.json"
     resaved.write_bytes(codecs.BOM_UTF8 + SAMPLE.read_bytes().replace(b"\n", b"\r\n"))
     for model in map(Model.load, [SAMPLE, resaved]):
-        assert model.formula == "2.5 * max(jcn, gdiv(lin, 2.0)) - 0.25"
+        assert model.formula == "2.5 * max(jcn, gdiv(lin, 2)) - 0.25"
         assert model.predict([[0.5, 0.25], [0, 2], [9, 0]]).tolist() == [1, 2.25, 4]
 
 

@@ -1,11 +1,13 @@
 """Weights, losses, operators, categories, starts and budgets."""
 
+import pickle
 import time
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.optimize import minimize
+from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import recall_score
 
@@ -20,7 +22,7 @@ X = rng.uniform(1, 5, (200, 3))
 a, b, d = X.T
 NOISE, IS_OUTLIER = rng.normal(0, 0.1, 200), rng.random(200) < 0.15
 QUICK = {"evaluations": 2000, "population": 100, "random_state": 0}
-ONE_FORMULA = {"evaluations": 4, "population": 2, "random_state": 0}
+ONE_FORMULA = {"evaluations": 4, "population": 2, "random_state": 0, "fit_numbers": False}
 BOTH = [ge.GERegressor, ge.GEClassifier]
 
 
@@ -211,7 +213,10 @@ def test_a_warm_start_goes_on_with_the_population_of_ones_own_grammar():
 @pytest.mark.parametrize("kind", BOTH)
 def test_seconds_alone_are_the_budget(kind):
     assert [kind(seconds=s)._budget for s in (None, 9)] == [50_000, None]
-    assert kind(seconds=9, evaluations=70)._budget == 70
+    for count in (70, 50_000):
+        assert kind(seconds=9, evaluations=count)._budget == count
+        assert clone(kind(seconds=9)).set_params(evaluations=count)._budget == count
+    assert pickle.loads(pickle.dumps(clone(kind()))).set_params(seconds=9)._budget is None
     began = time.monotonic()
     fit(a + 10 * NOISE, kind=kind, seconds=0.3, evaluations=None)
     assert time.monotonic() - began >= 0.3

@@ -46,7 +46,7 @@ SMALL = {"population": 60, "generations": 12, "random_state": 0}
 BRIEF = {"population": 60, "evaluations": 1500, "random_state": 0, "parsimony": 0.1}
 # Each class with the settings to start from, and another value for each setting.
 ESTIMATORS = {
-    ge.GERegressor: (BRIEF, SEARCH | {"loss": "mae"}),
+    ge.GERegressor: (BRIEF, SEARCH | {"loss": "mae", "local_search": False}),
     ge.GEClassifier: (BRIEF, SEARCH | {"class_weight": {True: 3}}),
     stacking.Stacker: (SMALL, RUN | {"max_size": 9, "runs": 1, "monotone": True}),
     stacking.TreeGPStacker: (SMALL, GP | {"max_size": 3}),
@@ -97,9 +97,7 @@ def fit(kind, **changes):
 def outcome(kind, name=None):
     estimator = fit(kind, **{name: ESTIMATORS[kind][1][name]} if name else {})
     history = estimator.history_.to_csv() if hasattr(estimator, "history_") else None
-    # The local search may well reach one formula from whatever has evolved.
-    evolved = estimator.phenotype_.text if kind is ge.GERegressor else None
-    return estimator.formula_, history, evolved
+    return estimator.formula_, history
 
 
 def test_the_tables_have_every_class_and_every_setting():

@@ -10,31 +10,35 @@ from ..table import Operator
 from .printer import Printable, Printer, Text, call, signed
 
 
-def formula(program: Printable, names: Sequence[str] | None, digits: int | None) -> str:
+def formula(
+    program: Printable, names: Sequence[str] | None, digits: int | None, wholes: bool = False
+) -> str:
     """Python's notation, with a step such as `t1 = x0 + 1.0;` for each result used twice.
 
-    `InfixReader.read` reads it back.
+    `InfixReader.read` reads it back. With `wholes`, 3.0 is written 3 even if all digits are kept.
     """
     if names is None:
         names = [f"x{column}" for column in range(max(program.inputs, default=0) + 1)]
     elif (last := max(program.inputs, default=-1)) >= len(names):
         raise InputError(f"the formula reads x{last}, but only {len(names)} columns have names")
-    steps, outputs = _FormulaPrinter(names, digits).listing(program)
+    steps, outputs = _FormulaPrinter(names, digits, wholes).listing(program)
     result = outputs[0] if len(outputs) == 1 else f"[{', '.join(outputs)}]"
     return "; ".join([*(f"{name} = {text}" for name, text in steps), result])
 
 
 class _FormulaPrinter(Printer):
-    def __init__(self, names: Sequence[str], digits: int | None) -> None:
+    def __init__(self, names: Sequence[str], digits: int | None, wholes: bool) -> None:
         super().__init__([column_text(name) for name in names])
-        self._digits = digits
+        self._digits, self._wholes = digits, wholes
 
     def number(self, value: float) -> Text:
         if not math.isfinite(value):
             return signed(f"{'-' * (value < 0)}np.{abs(value)}")
         if value == math.pi and "pi" not in self.inputs:
             return Text("pi")
-        return signed(repr(value) if self._digits is None else f"{value:.{self._digits}g}")
+        if self._digits is not None:
+            return signed(f"{value:.{self._digits}g}")
+        return signed(repr(value).removesuffix(".0") if self._wholes and value else repr(value))
 
     def operation(self, operator: Operator, operands: list[Text]) -> Text:
         if operator.symbol:

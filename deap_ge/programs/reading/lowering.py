@@ -64,6 +64,15 @@ class Lowering:
         """A program for each phenotype; invalid where that is not a formula."""
         return self._lower(phenotypes, self._reading(phenotypes.grammar))
 
+    def lower_like(self, grammar: Grammar, phenotypes: Derivations) -> Programs:
+        """The programs of another grammar's phenotypes, read in this one's notation."""
+        table = None if self.is_infix(grammar) else self._prefix_table(phenotypes.grammar)
+        return self._lower(phenotypes, _Reading(table))
+
+    def is_infix(self, grammar: Grammar) -> bool:
+        """Whether a grammar is read as infix text."""
+        return self._reading(grammar).table is None
+
     def may_fit(self, grammar: Grammar) -> bool:
         """False if no phenotype of a grammar has a constant `c` to fit, so none need be sought."""
         return self._reading(grammar).may_fit

@@ -15,7 +15,7 @@ _MAX_TOTAL = 2_000_000
 def witnesses(grammar: Grammar) -> Derivations:
     """For each option that can be reached, a sentence with it in which all else is shortest."""
     first_option = grammar.tables.first_option.tolist()
-    lowest = _lowest_trees(grammar)
+    lowest = lowest_trees(grammar)
     rows: list[list[int]] = []
     total, reached = 0, {0}
     places: deque[tuple[int, list[int], list[int]]] = deque([(0, [], [])])
@@ -35,7 +35,7 @@ def witnesses(grammar: Grammar) -> Derivations:
     return Derivations(grammar, Ragged.from_rows(rows, np.int32))
 
 
-def _lowest_trees(grammar: Grammar) -> dict[int, list[int]]:
+def lowest_trees(grammar: Grammar) -> dict[int, list[int]]:
     """The nodes of each rule's first lowest tree, unless there are too many."""
     first_option, heights = grammar.tables.first_option, grammar.tables.option_height
     lowest: dict[int, list[int]] = {}

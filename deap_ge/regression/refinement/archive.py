@@ -17,6 +17,7 @@ from .length import Code, Description
 from .sites import sites_of
 
 _PRUNING_TRIES = 2
+_WORK_TO_REFUSE = 150
 _LAST_RESORT = 1e6  # nats
 
 
@@ -49,7 +50,7 @@ class Archive:
         price: What a formula's length is multiplied by.
         max_size: The most items, less the weights of the outermost sum.
         surcharge: The nats that a formula's operators add; infinite if they are not allowed.
-        is_within: An exact test of `max_size`, where the description's estimate will not do.
+        is_within: A further test: of a grammar, or of `max_size` where an estimate will not do.
     """
 
     fitter: Fitter
@@ -71,6 +72,7 @@ class Archive:
         if description.size - 2 * len(formula) > self.max_size:
             return None
         if self.is_within and not self.is_within(formula):
+            self.fitter.work += _WORK_TO_REFUSE
             return None
         fit = self.fitter.fit(formula, steps, tolerance, is_rough)
         nats = description.nats + (self.surcharge(formula) if self.surcharge else 0)

@@ -36,7 +36,7 @@ def choose(
 
     Args:
         snaps: Whether the best lose their idle terms and get simple numbers. An exact fit does.
-        line: Whether to fall back to a shrunken line, if that does better.
+        line: Whether to fall back to a shrunken line, if that does better and is admitted.
     """
     archive, count = replace(task.archive(fitter), is_within=task.is_within), fitter.count
     for formula in formulas:
@@ -67,6 +67,7 @@ def choose(
     others = [entry.fit.formula for entry in (*finals, *archive.front())]
     if line and task.price and fitter.quantile is None and not fitter.is_exact(best.fit.loss):
         ridge = shrunken_line(archive.fitter, usable, (task.max_size + 1) // 2)
+        ridge = ridge if ridge and (task.admits is None or task.admits(ridge.formula)) else None
         if ridge and _line_length(task, fitter, ridge) < finals[best] - _discount(archive, best):
             return Choice(ridge.formula, others)
     best = without_roots_of_squares(archive, best, positive) if snaps else best

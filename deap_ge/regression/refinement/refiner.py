@@ -25,14 +25,19 @@ from ..algebra.form import (
 from .archive import Archive, Entry
 from .closed_forms import ClosedFormSearch
 from .curves import CurveSearch
+from .finishing import finished, without_roots_of_squares
 from .local_search import LocalSearch
 from .pieces import Library
 from .task import Task
+
+WORK_AN_EVALUATION = 60  # in the units of `Fitter.work`
+OPENING = 0.1  # of the budget: a first look for a law, which may make all else needless
 
 _FEW_ROWS = 256  # a law shows on these, and each fit is quick
 _MORE_ROWS = _USUAL_ROWS = 1024
 _ABOVE_NOISE = 50  # errors count in proportion to y from so many times the noise up
 _KEPT = 8  # the best formulas that one stage hands on
+_FINISHED, _LONGEST_FINISHED = 2, 40  # formulas, and their items
 _LAWFUL = 0.008  # with less of y's variance left, the search turns from curves to laws
 _LEAST_WORK = 1000  # what a stage counts for at least, so that a search with nothing to do ends
 
@@ -109,23 +114,9 @@ class Refiner:
     def run(self, is_patient: bool) -> None:
         """Spend the rest of the budget. Unless it `is_patient`, it stops once nothing is gained."""
         law = self.best
-        self._curves(0.08, is_fresh=self.unexplained > _LAWFUL)
-        is_lawful = self.unexplained < _LAWFUL
-        stages: list[Callable[[], None]] = [
-            partial(self._curves, 0.1, True),
-            partial(self._curves, 0.1, False),
-        ]
-        if is_lawful:
-            stages = [
-                partial(self.closed_forms, 0.06, False, _MORE_ROWS),
-                partial(self._transformed, 0.16),
-                partial(self.closed_forms, 0.1, True),
-                partial(self.closed_forms, 0.06, False),
-                partial(self.closed_forms, 0.1, True),
-                partial(self._curves, 0.05, False),
-            ]
+        self._first_curves()
         count, least, gained = self._sample.count, law.score(self._sample.count), 0.0
-        for stage in cycle(stages):
+        for stage in cycle(self._stages()):
             done, spent = self._clock(self._spent), self._spent
             if self.best.score(count) < least - 1:
                 least, gained = self.best.score(count), done
@@ -136,6 +127,31 @@ class Refiner:
             stage()
             self._spent = max(self._spent, spent + _LEAST_WORK)
 
+    def take_turn(self, turn: int, formulas: list[Sum]) -> None:
+        """Run only the stage with this number, from these formulas."""
+        if turn == 0:
+            self.closed_forms(OPENING, is_fresh=True)
+        self.offer(formulas)
+        if turn == 1:
+            self._first_curves()
+        elif turn:
+            # A grammar may lack the curves that would show that the data hold a law.
+            stages = [*self._stages(), partial(self.closed_forms, 0.1, turn % 2 == 0)]
+            stages[(turn - 2) % len(stages)]()
+
+    def plainest(self) -> list[Sum]:
+        """The finalists without their idle terms. The first few also come with simple numbers."""
+        pool, usable = self.pool, self._task.usable(self.pool.fitter.X)
+        positive = [i for i in usable if pool.fitter.X[:, i].min() > 0]
+        entries = [pool.pruned(entry, pool.fitter.count) for entry in _chosen(pool)]
+        entries = sorted(dict.fromkeys(entries), key=lambda e: e.score(pool.fitter.count))
+        best = [
+            without_roots_of_squares(pool, finished(pool, entry, positive), positive)
+            for entry in entries[:_FINISHED]
+            if entry.description.size < _LONGEST_FINISHED
+        ]
+        return list(dict.fromkeys(entry.fit.formula for entry in (*best, *entries)))
+
     def finalists(self) -> list[Sum]:
         """The best few formulas of the pool, and the best of each size."""
         return [entry.fit.formula for entry in _chosen(self.pool)]
@@ -143,6 +159,21 @@ class Refiner:
     def closed_forms(self, share: float, is_fresh: bool, rows: int = _FEW_ROWS) -> None:
         """Look for a law, afresh or from the pool's best, with this share of the budget."""
         self._closed_forms(_PLAIN, share, is_fresh, rows)
+
+    def _first_curves(self) -> None:
+        self._curves(0.08, is_fresh=self.unexplained > _LAWFUL)
+
+    def _stages(self) -> list[Callable[[], None]]:
+        if not self.unexplained < _LAWFUL:
+            return [partial(self._curves, 0.1, True), partial(self._curves, 0.1, False)]
+        return [
+            partial(self.closed_forms, 0.06, False, _MORE_ROWS),
+            partial(self._transformed, 0.16),
+            partial(self.closed_forms, 0.1, True),
+            partial(self.closed_forms, 0.06, False),
+            partial(self.closed_forms, 0.1, True),
+            partial(self._curves, 0.05, False),
+        ]
 
     def _transformed(self, share: float) -> None:
         """Look for a law for each function of y, if y keeps its sign."""

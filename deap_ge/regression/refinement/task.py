@@ -1,7 +1,7 @@
 """What a search for formulas is asked for, whatever rows it looks at."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from ...kernels import FloatArray
 from ...programs import Builder, ConstantKind, Program
 from ..algebra.fitting import Fitter
-from ..algebra.form import Sum, Term, column, exact, substituted
+from ..algebra.form import Sum, Term, column, exact, freed, substituted, total
 from ..algebra.reading import Atoms, read
 from ..algebra.writing import in_order, write
 from .archive import Archive
@@ -26,13 +26,22 @@ class Task:
         price: What a formula's length is multiplied by.
         max_size: The most items, less the weights of the outermost sum.
         surcharge: The nats that a program's operators add; infinite if they are not allowed.
+        admits: Whether a grammar has a formula, if there is one to keep to.
+        unusable: Columns and atoms that are not to be brought into formulas.
     """
 
     atoms: Atoms
     price: float
     max_size: int
     surcharge: Callable[[Program], float] | None = None
+    admits: Callable[[Sum], bool] | None = None
+    unusable: Collection[int] = ()
     _centred: dict[int, Sum] = field(default_factory=dict)
+
+    def afresh(self) -> "Task":
+        """The same price and limits, with no atoms yet and no grammar."""
+        atoms = Atoms(self.atoms.width, self.atoms.operators)
+        return Task(atoms, self.price, self.max_size, self.surcharge)
 
     def centre_far_columns(self, X: FloatArray) -> None:
         """Put `x - middle` in the place of a column such as a date, which is all but constant."""
@@ -52,7 +61,8 @@ class Task:
         """The columns of a table of all atoms that are worth bringing into a formula."""
         with np.errstate(all="ignore"):
             varies = (np.ptp(table, axis=0) > 0) & (table.std(axis=0) < np.inf)
-        return [i for i in np.flatnonzero(varies).tolist() if i not in self._centred]
+        barred = {*self._centred, *self.unusable}
+        return [i for i in np.flatnonzero(varies).tolist() if i not in barred]
 
     def read(self, program: Program, least: int = ConstantKind.FREE) -> Sum:
         """The normal form of a program."""
@@ -71,6 +81,11 @@ class Task:
             return formula
         return column(self.atoms.number(program))
 
+    def forms_to_edit(self, programs: Iterable[Program], X: FloatArray) -> list[Sum]:
+        """Their normal forms, with a constant term and with every number free."""
+        forms = (self.simplified(each, X, ConstantKind.WRITTEN) for each in programs)
+        return [freed(total((*form, Term(0.0)))) for form in forms]
+
     def write(self, formula: Sum) -> Program:
         """The program of a normal form."""
         return write(formula, self.atoms)
@@ -80,8 +95,9 @@ class Task:
         return [self.write((Term(1, term.factors),)) for term in in_order(formula) if term.factors]
 
     def is_within(self, formula: Sum) -> bool:
-        """Whether the sum of those terms has at most `max_size` items."""
-        return sum(term.size + 1 for term in self.terms(formula)) - 1 <= self.max_size
+        """Whether the sum of those terms has at most `max_size` items, and the grammar has it."""
+        size = sum(term.size + 1 for term in self.terms(formula)) - 1
+        return size <= self.max_size and (self.admits is None or self.admits(formula))
 
     def offer_calls(self, calls: Iterable[Program], X: FloatArray) -> None:
         """Make atoms of those calls that are finite on these rows, so that edits can use them."""
@@ -100,8 +116,8 @@ class Task:
 
     def archive_on(self, fitter: Fitter) -> Archive:
         """An empty archive for rows that have a column for each atom."""
-        surcharge = self.surcharge and self._surcharge
-        return Archive(fitter, self.code(fitter.count), self.price, self.max_size, surcharge)
+        code, surcharge = self.code(fitter.count), self.surcharge and self._surcharge
+        return Archive(fitter, code, self.price, self.max_size, surcharge, self.admits)
 
     def code(self, count: float) -> Code:
         """The lengths of a formula's parts, for so many examples."""
