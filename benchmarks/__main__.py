@@ -4,7 +4,19 @@ import importlib
 import os
 import sys
 
-TOPICS = ["mapping", "gp", "evaluation", "formulas", "tables", "cores", "workers"]
+TOPICS = [
+    "mapping",
+    "search",
+    "calls",
+    "gp",
+    "evaluation",
+    "formulas",
+    "tables",
+    "memory",
+    "classes",
+    "cores",
+    "workers",
+]
 
 
 def duration(seconds: float) -> str:
@@ -14,6 +26,11 @@ def duration(seconds: float) -> str:
         (1e9, "ns"),
     )
     return f"{seconds * scale:.3g} {unit}"
+
+
+def amount(value: float, unit: str) -> str:
+    """A row's seconds or bytes."""
+    return duration(value) if unit == "s" else f"{value / 1e6:,.0f} MB"
 
 
 def main() -> None:
@@ -26,7 +43,9 @@ def main() -> None:
     for topic in topics:
         print(f"Timing {topic}", file=sys.stderr)
         for row in importlib.import_module(f".{topic}", __package__).rows():
-            ours, theirs = (duration(sorted(t)[len(t) // 2]) for t in (row.ours, row.theirs))
+            ours, theirs = (
+                amount(sorted(t)[len(t) // 2], row.unit) for t in (row.ours, row.theirs)
+            )
             ratio, low, high = (
                 f"{r:,.0f}" if r >= 100 else f"{r:.3g}"
                 for r in (row.ratio, min(row.ratios), max(row.ratios))

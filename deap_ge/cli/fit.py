@@ -10,6 +10,7 @@ import typer
 
 from ..errors import InputError, require_choice
 from ..files import write_whole
+from .ahead import compiling_ahead
 from .grammar import DialectOption, RangesOption, refuse_file_options
 from .mapper_options import MapperOption, SettingsOption, mapper_settings, read_grammar
 from .models import TableFile
@@ -110,6 +111,7 @@ def fit_command(
     for name in [] if columns else table.text_names:
         if name != y.name and name not in words:
             warnings.warn(f"{data}: column {name!r} holds words, so is left out", stacklevel=1)
+    del table  # it holds the whole file
     if labels and 0 < len(lone := y[~y.duplicated(keep=False)]) < len(y) / 2:
         where = f"{data}: only row {lone.index[0]} has the class {lone.tolist()[0]!r}"
         warnings.warn(f"{where}; is it mistyped?", stacklevel=1)
@@ -143,7 +145,8 @@ def fit_command(
         progress=None,
     )
     estimator.set_params(**{name: value for name, value in given.items() if value is not None})
-    estimator.fit(X, y, sample_weight)
+    with compiling_ahead("deap_ge.cli.rehearsals:evolving_terms"):
+        estimator.fit(X, y, sample_weight)
     if select is not None:
         estimator = estimator.select(max_size=select)
     if out is not None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..contracts import Population, Run, Selection
 from ..errors import InputError
-from ..kernels import FloatArray, IntArray, below, kernel, new_stream
+from ..kernels import FloatArray, IntArray, below, kernel, natural, new_stream
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,8 +44,10 @@ class Lexicase(Selection):
 
 def _finite_median(rows: FloatArray) -> FloatArray:
     """The median of each row's finite values, or 0 if it has none. No value may be −∞."""
-    ordered, finite = np.sort(rows, axis=1), np.isfinite(rows).sum(axis=1)
-    each = np.arange(len(rows))
+    ordered, size = np.sort(rows, axis=1), rows.shape[1]
+    if size and np.isfinite(ordered[:, -1]).all():
+        return ordered[:, (size - 1) // 2] / 2 + ordered[:, size // 2] / 2
+    each, finite = np.arange(len(rows)), np.isfinite(rows).sum(axis=1)
     middle = ordered[each, (finite - 1) // 2] / 2 + ordered[each, finite // 2] / 2
     return np.where(finite > 0, middle, 0.0)
 
@@ -67,14 +69,14 @@ def lexicase(by_case: FloatArray, tolerance: FloatArray, k: int, seed: int) -> I
             drawn = turn + below(stream, n_cases - turn)
             case = cases[drawn]
             cases[drawn], cases[turn] = cases[turn], case
-            best = np.inf
+            errors, best = by_case[case], np.inf
             for i in range(remaining):
-                best = min(best, by_case[case, pool[i]])
-            kept = 0
+                error = errors[natural(pool[i])]
+                best = error if error < best else best
+            kept, most = 0, best + tolerance[case]
             for i in range(remaining):
-                row = pool[i]
-                pool[kept] = row
-                kept += int(by_case[case, row] <= best + tolerance[case])
+                pool[natural(kept)] = row = pool[i]
+                kept += int(errors[natural(row)] <= most)
             remaining, turn = kept, turn + 1
         winners[winner] = pool[below(stream, remaining)]
     return winners
