@@ -31,7 +31,7 @@ def _raters() -> None:
         raters.Rater([measure], runs=0).fit(pairs, shared).index(texts).search("car")
     raters.Matcher(["char3"], runs=0).fit(pairs, shared > 0)
     # Dense vectors otherwise come only from a model or a file.
-    dots(np.ones((1, 2)), np.zeros(1), np.zeros(1))
+    dots(np.ones((1, 2)), np.zeros(1, int), np.zeros(1, int))
 
 
 REHEARSALS = {"stackers": _stackers, "raters": _raters}
