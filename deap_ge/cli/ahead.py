@@ -1,5 +1,6 @@
 """Compiling in another process, by rehearsing a tiny job that needs the same kernels."""
 
+import functools
 import os
 import pkgutil
 import warnings
@@ -26,22 +27,29 @@ def compiling_ahead(rehearsal: str) -> Iterator[None]:
     Args:
         rehearsal: `MODULE:FUNCTION`, a tiny job that uses those kernels.
     """
+    import numba
     from numba.core import event
 
-    class Starter(event.Listener):  # type: ignore[misc]
-        has_started = False
+    from ..kernels import new_stream
 
+    cache: Any = None if numba.config.DISABLE_JIT else new_stream._cache  # type: ignore[attr-defined]
+
+    class Starter(event.Listener):  # type: ignore[misc]
         def on_start(self, compiling: Any) -> None:
-            kernel = compiling.data["dispatcher"]
-            is_ours = package_of(kernel.__module__) in OUR_PACKAGES
-            if not self.has_started and is_ours and kernel.stats.cache_path:
-                self.has_started = True
-                _start(rehearsal, opened)
+            if package_of(compiling.data["dispatcher"].__module__) in OUR_PACKAGES:
+                start_once()
 
         def on_end(self, _: Any) -> None:
             pass
 
+    @functools.cache
+    def start_once() -> None:
+        if cache.cache_path is not None:
+            _start(rehearsal, opened)
+
     with ExitStack() as opened, event.install_listener("numba:compile", Starter()):
+        if cache is not None and cache.is_unused:  # so the work's imports need not come first
+            start_once()
         yield
 
 

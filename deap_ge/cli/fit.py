@@ -26,6 +26,7 @@ _PICTURES = (".png", ".svg", ".pdf")
 
 
 @reads_tables
+@compiling_ahead("deap_ge.cli.rehearsals:evolving_terms")
 def fit_command(
     read: ReadTable,
     data: TableFile,
@@ -145,8 +146,7 @@ def fit_command(
         progress=None,
     )
     estimator.set_params(**{name: value for name, value in given.items() if value is not None})
-    with compiling_ahead("deap_ge.cli.rehearsals:evolving_terms"):
-        estimator.fit(X, y, sample_weight)
+    estimator.fit(X, y, sample_weight)
     if select is not None:
         estimator = estimator.select(max_size=select)
     if out is not None:

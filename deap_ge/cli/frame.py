@@ -1,5 +1,7 @@
 """What both commands do around their work: short errors, and a word when compiling."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -24,7 +26,7 @@ def new_app(help_text: str, *commands: Callable[..., None]) -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    app.callback()(_announce_compiling)
+    app.callback()(_prepare_command)
     for command in commands:
         app.command(command.__name__.removesuffix("_command").replace("_", "-"))(command)
     return app
@@ -74,9 +76,14 @@ def _flush_output() -> None:
         raise OSError(error.errno, f"cannot write the output: {error.strerror}") from error
 
 
+def _prepare_command(context: typer.Context) -> None:
+    if context.invoked_subcommand in ("predict", "export"):
+        atexit.register(gc.freeze)  # or a quarter of their time goes on a last collection
+    if "--help" not in sys.argv:  # importing Numba would make help wait
+        _announce_compiling()
+
+
 def _announce_compiling() -> None:
-    if "--help" in sys.argv:  # importing Numba would make help wait
-        return
     from numba.core import event
 
     class Notice(event.Listener):  # type: ignore[misc]

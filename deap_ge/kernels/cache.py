@@ -42,6 +42,11 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         """The folder that it writes in, if there is any that can be written."""
         return self._store and self._store.locator.get_cache_path()  # type: ignore[no-any-return]
 
+    @property
+    def is_unused(self) -> bool:
+        """Whether no kernel of this one's package has been cached yet."""
+        return not any(any(folder.glob("*.nbc")) for folder in self._folders())
+
     def load_overload(self, signature: Any, context: Any) -> Any:
         rtsys.initialize(context)  # all that compiled code needs of a context's slow start
         for folder in self._folders():

@@ -41,6 +41,12 @@ def helper(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+def subroutine(function: Function) -> Function:
+    """A `helper` that is compiled once and called: for long code that a kernel uses many times."""
+    compiled = _dispatcher(function, forceinline=False, _nrt=False, no_cpython_wrapper=True)
+    return cast(Function, compiled)
+
+
 def _dispatcher(function: Function, **options: Any) -> Any:
     is_ours = package_of(function.__module__) in OUR_PACKAGES  # others may use all of Numba
     if is_ours and numba.version_info.short <= _LATEST_TRIED:

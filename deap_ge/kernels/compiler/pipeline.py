@@ -127,6 +127,11 @@ class _InferTypes(FunctionPass):  # type: ignore[misc]
 
 
 class _Lower(lowering.Lower):  # type: ignore[misc]
+    def pre_lower(self) -> None:
+        super().pre_lower()
+        if self.flags.no_compile and not (self.flags.forceinline or self.flags.nrt):
+            self.function.attributes.add("noinline")  # a subroutine
+
     def _lower_call_normal(self, function: Any, call: Any, signature: Any) -> Any:
         own = None if call.kws else _own_call(self.context.typing_context, function, signature.args)
         if own is None:

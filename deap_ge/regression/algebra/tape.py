@@ -12,6 +12,7 @@ import numba
 import numpy as np
 
 from ...kernels import FloatArray, helper, kernel
+from ...kernels.jit import subroutine
 from ...programs import OPERATORS, Op
 from ...programs.simd.steps import apply
 from ..weights import dot
@@ -108,8 +109,10 @@ def descend(
 
     Returns the loss, the free numbers, and the passes over the data that it took.
     """
-    places = np.flatnonzero(tape[:, FREEDOM])
-    count = len(places)
+    places, count = np.empty(len(tape), np.int64), 0
+    for i in range(len(tape)):
+        places[count] = i
+        count += tape[i, FREEDOM] != EXACT
     work, slopes = np.empty((4 * len(tape) + 1, BLOCK)), np.empty((count + 1, BLOCK))
     best, trial = np.empty(count), np.empty(count)
     normal, found = np.zeros((count + 1, count + 1)), np.zeros((count + 1, count + 1))
@@ -369,8 +372,7 @@ def _apply_with_numpy(op: int, result: FloatArray, operand: FloatArray) -> None:
     result[:] = OPERATORS[Op(op)].numpy(operand)
 
 
-# Not inlined, since it holds the code of every operator.
-@numba.njit(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)  # type: ignore[untyped-decorator]
+@subroutine  # it holds the code of every operator
 def _apply_in_vectors(op: int, result: FloatArray, operand: FloatArray) -> None:
     source, length = np.int64(operand.ctypes.data), BLOCK * result.itemsize
     apply(result, op, np.int64(result.ctypes.data), length, (source, source, source), (-1, -1, -1))

@@ -75,7 +75,9 @@ def roundings(formula: Sum, near: Linearised) -> list[Sum]:
 def _round_in_turn(powers: FloatArray, covariance: FloatArray) -> None:
     """Round the first row to whole numbers and the second to halves. Both arrays are changed."""
     count = len(covariance)
-    is_left = np.ones(count, np.bool_)
+    is_left = np.empty(count, np.bool_)
+    for j in range(count):
+        is_left[j] = True
     for _ in range(count):
         i = -1
         for j in range(count):
