@@ -1,7 +1,8 @@
-"""Ctrl-C while a kernel runs.
+"""Ctrl-C while a kernel runs or is compiled.
 
 Numba calls back into Python to hand over a kernel's arrays. That is where a waiting Ctrl-C would
-be raised, and it would come out as a `SystemError`.
+be raised, and it would come out as a `SystemError`. LLVM calls back to hand over machine code,
+and there it would be printed and lost.
 """
 
 import signal
@@ -11,6 +12,8 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
+
+_CALLED_BACK = "numba.core.serialize", "llvmlite.binding"
 
 
 @contextmanager
@@ -33,6 +36,6 @@ def _on_signal(number: int, frame: FrameType | None) -> None:
 
 
 def _interrupt_if_clear(frame: FrameType | None, *event: object) -> None:
-    modules = (caller.f_globals.get("__name__") for caller, _ in traceback.walk_stack(frame))
-    if "numba.core.serialize" not in modules:
+    modules = (str(caller.f_globals.get("__name__")) for caller, _ in traceback.walk_stack(frame))
+    if not any(module.startswith(_CALLED_BACK) for module in modules):
         raise KeyboardInterrupt

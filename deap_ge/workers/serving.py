@@ -26,9 +26,9 @@ def serve(requests_end: int, replies_end: int, lifeline_end: int) -> NoReturn:
     """The whole life of a worker, given its ends of three pipes."""
     requests, replies, lifeline = map(_descriptor, (requests_end, replies_end, lifeline_end))
     with (
+        suppress(EOFError, OSError),  # closing fails too, if the caller has died
         open(requests, "rb") as incoming,
         open(replies, "wb") as outgoing,
-        suppress(EOFError, OSError),
     ):
         payload, limits, forks = pickle.loads(receive(incoming))
         try:
