@@ -19,9 +19,11 @@ MAINS = {"deap-ge": "deap_ge.cli.main", "gp-stack": "stacking.cli.main"}
 COMMANDS = [
     "deap-ge run pagie1 --seed 1",
     "deap-ge fit table.csv --target y --out model.json",
+    "deap-ge fit classes.csv --target y --classify --out classes.json",
     "deap-ge synthesize examples.jsonl",
     "gp-stack fit mc30 --out stack.json",
     "deap-ge predict model.json table.csv",
+    "deap-ge predict classes.json classes.csv",
     "deap-ge export model.json",
     "gp-stack predict stack.json mc30",
     "gp-stack export stack.json",
@@ -30,12 +32,13 @@ COMMANDS = [
 
 
 def write_inputs(folder: Path) -> None:
-    """A noisy law on 200 rows, and four examples of a sum."""
+    """A noisy law on 200 rows, the same in three classes, and four examples of a sum."""
     generator = np.random.default_rng(0)
     a, b, c = generator.uniform(1, 5, (200, 3)).T
     y = a * b / c + np.sin(a) + generator.normal(0, 0.05, 200)
-    table = np.column_stack([a, b, c, y])
-    np.savetxt(folder / "table.csv", table, "%.5f", ",", header="a,b,c,y", comments="")
+    for name, target in {"table.csv": y, "classes.csv": np.digitize(y, [2, 4])}.items():
+        table = np.column_stack([a, b, c, target])
+        np.savetxt(folder / name, table, "%.6g", ",", header="a,b,c,y", comments="")
     pairs = [(3, 1), (5, 9), (0, 2), (-4, 7)]
     examples = (json.dumps({"input1": m, "input2": n, "output1": m + n}) for m, n in pairs)
     (folder / "examples.jsonl").write_text("\n".join(examples))

@@ -23,6 +23,7 @@ _GATES = {
     ".and1not": (2, 0b0010),
     ".not": (1, 0b0011),
 }
+_SIGNS = {".or": "|", ".xor": "^", ".and": "&", ".and1not": "&"}
 _BLANK, _UNKNOWN = -1, -2
 _WITH_XOR = ".or <e> <e> | .xor <e> <e> | .and <e> <e> | .and1not <e> <e>"
 _WITHOUT_XOR = ".or <e> <e> | .and <e> <e> | .not <e>"
@@ -94,6 +95,28 @@ class Multiplier(Circuit):
         self.name = f"mopm{bits}"
         outputs = " ".join(["<e>"] * 2 * bits)
         self.grammar = Grammar.from_text(f"<o> ::= {outputs}\n{_rules(_WITH_XOR, variables)}")
+
+
+def circuit_in_infix(tokens: Sequence[str]) -> str | None:
+    """A circuit with `&`, `|`, `^` and `~`. Several outputs are a list. None if it is malformed."""
+    stack: list[tuple[str, str]] = []  # texts, each with its outermost binary sign, if any
+
+    def operand(of: str) -> str:
+        text, sign = stack.pop()
+        return text if sign in ("", of) else f"({text})"
+
+    for token in filter(str.strip, reversed(tokens)):
+        if token not in _GATES:
+            stack.append((token, ""))
+        elif len(stack) < _GATES[token][0]:
+            return None
+        else:
+            if token in (".not", ".and1not"):
+                stack.append((f"~{operand('~')}", ""))
+            if sign := _SIGNS.get(token):
+                stack.append((f"{operand(sign)} {sign} {operand(sign)}", sign))
+    outputs = ", ".join(text for text, _ in reversed(stack))
+    return f"[{outputs}]" if len(stack) > 1 else outputs or None
 
 
 def _rules(gates: str, variables: Sequence[str]) -> str:

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from deap import tools
 
+from ..benchmarks.notation import in_infix
 from ..regression import front_rows
-from ..regression.notation import in_infix
 from .averages import SAMPLES, VARIANCE
 from .state import State
 

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from deap import base
 
+from ..benchmarks.notation import in_infix
 from ..contracts import Representation, Run, Step, Toolbox
 from ..contracts.overriding import is_ours
 from ..errors import InputError, require_at_least
@@ -157,10 +158,14 @@ def _fitted_formula(fitness: Any, phenotype: Any) -> dict[str, str]:
     kind: type = type(fitness)
     if not is_ours(kind):  # a subclass may judge something else
         return {}
-    if not isinstance(fitness, Regression | Classification):
-        return _fitted_formula(fitness.problem, phenotype) if hasattr(fitness, "problem") else {}
-    program = None if phenotype is None else fitness.program(phenotype)
-    return {} if program is None else {"fitted_formula": program.formula(fitness.columns)}
+    if isinstance(fitness, Regression | Classification):
+        program = None if phenotype is None else fitness.program(phenotype)
+        formula = None if program is None else program.formula(fitness.columns)
+    elif hasattr(fitness, "problem"):
+        return _fitted_formula(fitness.problem, phenotype)
+    else:
+        formula = in_infix(fitness, phenotype)
+    return {} if formula is None else {"fitted_formula": formula}
 
 
 def _is_plain(value: Any) -> bool:

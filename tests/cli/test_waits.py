@@ -54,16 +54,18 @@ for line in lines:
 print(json.dumps([len(rehearsed), idle, sorted(loaded() - rehearsed)]))
 """
 AHEAD = """
-import os, time, loky
+import os, sys, threading, time, loky
 from deap_ge.cli.ahead import compiling_ahead
 from deap_ge.kernels import new_stream
 
-loky.cpu_count = lambda: 2
+cores, work = sys.argv[1:]
+loky.cpu_count = lambda: int(cores)
 with compiling_ahead("job:endless"):
-    new_stream(1)
-    while not (kernel_was_cached := new_stream.stats.cache_hits) and not os.path.exists("pid"):
+    exec(work)
+    has_started = threading.active_count() > 1
+    while has_started and not os.path.exists("pid"):
         time.sleep(0.05)
-print(bool(kernel_was_cached))
+print(has_started)
 """
 JOB = """
 import os, pathlib, time
@@ -99,7 +101,10 @@ def test_predict_and_export_compile_nothing_and_give_what_the_kernels_give(shell
     formula = "sin(9 * lin) + exp(jcn) * log(lch) - tanh(res) ** 1.5"
     columns = ["jcn", "lch", "lin", "res"]
     Model(InfixReader(columns).read(formula), columns, slope=0.3).save("model.json")
+    scores = InfixReader(columns).read("[tanh(lin), sin(9 * res), lch / 4]", outputs=3)
+    Model(scores, columns, classes=["a", "b", "c"]).save("classes.json")
     light = [
+        *("deap-ge predict classes.json table.csv", "deap-ge export classes.json --to latex"),
         *("deap-ge predict model.json table.csv", "deap-ge export model.json --to java"),
         *("gp-stack predict model.json mc30", "gp-stack export rater.json"),
     ]
@@ -114,13 +119,31 @@ def test_predict_and_export_compile_nothing_and_give_what_the_kernels_give(shell
 
 
 def test_only_a_command_that_compiles_starts_a_rehearsal_and_it_ends_with_the_command(shell):
+    def rehearses(work, cores=2):
+        ended = python(AHEAD, cores, work, NUMBA_CACHE_DIR="cache")
+        assert ended.stderr == ""
+        if has_started := ended.stdout == "True\n":
+            with pytest.raises(ProcessLookupError):
+                os.kill(int(Path("pid").read_text()), 0)
+            Path("pid").unlink()
+        return has_started
+
     Path("job.py").write_text(JOB)
-    assert python(AHEAD, NUMBA_CACHE_DIR="cache").stdout == "False\n"
-    with pytest.raises(ProcessLookupError):
-        os.kill(int(Path("pid").read_text()), 0)
-    Path("pid").unlink()
-    assert python(AHEAD, NUMBA_CACHE_DIR="cache").stdout == "True\n"
-    assert not Path("pid").exists()
+    assert rehearses("")  # an empty cache is reason enough
+    assert not rehearses("new_stream(1)", cores=1)
+    assert not rehearses("new_stream(1)")
+    next(Path("cache").rglob("*.nbc")).write_bytes(b"stale")
+    assert rehearses("new_stream(1)")
+
+
+def test_a_rehearsal_whose_command_dies_as_it_starts_says_nothing():
+    script = """
+import os
+from deap_ge.workers import process
+process.receive = lambda _: os._exit(0)
+process.Worker(b"", process.CallLimits())._started()
+"""
+    assert python(script).stderr == ""
 
 
 def test_compile_says_when_it_could_keep_nothing(shell, monkeypatch):

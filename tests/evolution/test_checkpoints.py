@@ -9,9 +9,11 @@ import subprocess
 import sys
 import threading
 
+import numba
 import numpy as np
 import pytest
 from deap import base, tools
+from numba.core.registry import cpu_target
 
 import deap_ge as ge
 from tests.conftest import ROOT
@@ -74,6 +76,20 @@ def test_ctrl_c_inside_a_kernel_is_an_interrupt_too():
         with pytest.raises(ge.Interrupted):
             ge.evolve(toolbox, seconds=60, callback=press_soon)
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+@pytest.mark.usefixtures("ctrl_c")
+def test_ctrl_c_is_not_lost_while_a_kernel_is_compiled(monkeypatch):
+    def fitness(phenotype):
+        engine = cpu_target.target_context.codegen()._engine._ee
+        monkeypatch.setattr(
+            engine, "_object_cache_notify", lambda *_: signal.raise_signal(signal.SIGINT)
+        )
+        return numba.njit(lambda: 1.0)()
+
+    toolbox = ge.register(base.Toolbox(), ge.GE(ge.benchmark("text").grammar), fitness)
+    with pytest.raises(ge.Interrupted):
+        ge.evolve(toolbox, 2, generations=0, seed=1)
 
 
 def test_statistics_and_the_hall_of_fame_are_resumed(tmp_path):

@@ -1,6 +1,7 @@
 """The short way through Numba gives what Numba's own pipeline gives."""
 
 import gc
+import re
 
 import numba
 import numpy as np
@@ -9,6 +10,8 @@ from numba.core import errors, event
 
 from deap_ge.kernels import kernel
 from deap_ge.kernels.compiler import KernelCompiler
+from deap_ge.kernels.jit import subroutine
+from tests.study.processes import ENVIRONMENT, run_python
 
 short = numba.njit(pipeline_class=KernelCompiler)
 
@@ -88,3 +91,27 @@ def test_a_users_kernel_may_use_all_of_numba():
         return sum([i * i for i in range(n)])
 
     assert squares(4) == 14
+
+
+def test_a_subroutine_is_not_inlined():
+    def halved(x):
+        return x / 2
+
+    halved.__module__ = subroutine.__module__  # only our own code takes the short way
+    halved = subroutine(halved)
+    twice = short(lambda x: halved(halved(x)))
+    assert twice(6.0) == 1.5
+    assert len(re.findall(r"call .*halved", twice.inspect_llvm(twice.signatures[0]))) == 2
+
+
+def test_a_later_numba_compiles_our_kernels_in_its_own_way(tmp_path):
+    script = """
+import sys, numba
+numba.version_info = numba.version_info._replace(short=(0, 999))
+from deap_ge.kernels import Ragged, edit_distances
+import numpy as np
+rows = (Ragged(np.array(row, np.int32), np.array([0, 3])) for row in ([1, 2, 3], [2, 3, 4]))
+print(edit_distances(*rows), "deap_ge.kernels.compiler" in sys.modules)
+"""
+    ended = run_python("-c", script, env=ENVIRONMENT | {"NUMBA_CACHE_DIR": str(tmp_path)})
+    assert (ended.stdout, ended.stderr) == ("[2.] False\n", "")
