@@ -38,7 +38,7 @@ WITHOUT = {
     "slice operators": {"mate": "SegmentCrossover", "mutate": "FlipBits"},
     "redraws": {"vary.redraws": 0},
     "lexicase": {"select.lexicase": 0.0},
-    "the limit on holders": {"survive.holders": 100},
+    "diverse survivors": {"survive.holders": 100},
     "restarts": {"restart": 0},
 }
 Tables = Iterator[tuple[str, pd.DataFrame]]
