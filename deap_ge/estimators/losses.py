@@ -78,7 +78,7 @@ class Loss:
         """What evolution minimises on rows that were drawn by their weights."""
         if self.name == "mse":
             return Regression(X, y, loss="nmse", **settings)
-        return _Tilted(X, y, self.quantile, **{"steps": _STEPS} | settings)
+        return _PinballRegression(X, y, self.quantile, **{"steps": _STEPS} | settings)
 
     def neg_log_likelihood(self, losses: FloatArray) -> FloatArray:
         """That of one row, up to a constant, from the losses of `problem`."""
@@ -87,7 +87,7 @@ class Loss:
         return np.asarray(np.log(losses + _EXACT**0.5))
 
 
-class _Tilted(Regression):
+class _PinballRegression(Regression):
     """The pinball loss, as a share of y's deviation."""
 
     def __init__(self, X: FloatArray, y: FloatArray, quantile: float, **settings: Any) -> None:

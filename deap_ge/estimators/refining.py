@@ -21,7 +21,7 @@ from ..regression.sentences.language import Language
 from ..regression.sentences.reviser import Reviser
 from ..regression.supervised import Supervised
 
-_STAGES, _MOST_BETWEEN = 12, 4000  # in a budget, and the evaluations between two of them
+_STAGES, _MAX_BETWEEN = 12, 4000  # in a budget, and the evaluations between two of them
 _EXACT, _CLOSE = 1e-20, 0.008  # losses, as shares of y's spread
 _PLAIN_ENOUGH, _AN_ITEM = 16, 200  # an exact sentence gets evaluations for each further item
 # To fit the `c` of every child is slow, and the local search fits the best again on all its rows.
@@ -73,7 +73,7 @@ class Refining:
     def register(self, toolbox: Toolbox) -> None:
         """Add the step, if it is wanted."""
         if self.is_wanted:
-            between = min((self.evaluations or math.inf) / _STAGES, _MOST_BETWEEN)
+            between = min((self.evaluations or math.inf) / _STAGES, _MAX_BETWEEN)
             interval = max(round(between / self.population), 1)
             step = _Step(toolbox, redraws=1, interval=interval, reviser=self._reviser)
             toolbox.register("vary", step)

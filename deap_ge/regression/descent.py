@@ -38,9 +38,9 @@ def minimise(losses: Losses, formulas: int, parameters: int, steps: int) -> Floa
         around = losses(active, here + stencil)
         rises = np.where(np.isfinite(around), around - loss[:, None], 0)
         slope = (rises[:, :parameters] - rises[:, parameters:]) / (2 * width[:, None])
-        curvature = np.maximum(2 * rises.mean(axis=1) / width**2, 1e-300)
-        curvature = np.maximum(curvature, np.linalg.norm(slope, axis=1) / _LONGEST_FIRST_STEP)
-        inverse = _updated(inverses[active], moves[active], slope - slopes[active], curvature)
+        diagonal = np.maximum(2 * rises.mean(axis=1) / width**2, 1e-300)  # of the Hessian
+        diagonal = np.maximum(diagonal, np.linalg.norm(slope, axis=1) / _LONGEST_FIRST_STEP)
+        inverse = _updated(inverses[active], moves[active], slope - slopes[active], diagonal)
         direction = -(inverse @ slope[:, :, None])[:, :, 0]
         # Between kinks the loss is flat, and BFGS would overshoot at every length that is tried.
         length = np.maximum(np.linalg.norm(direction, axis=1), 1e-300)
@@ -65,7 +65,7 @@ def minimise(losses: Losses, formulas: int, parameters: int, steps: int) -> Floa
 
 
 def _updated(
-    inverses: FloatArray, moves: FloatArray, changes: FloatArray, curvatures: FloatArray
+    inverses: FloatArray, moves: FloatArray, changes: FloatArray, diagonals: FloatArray
 ) -> FloatArray:
     """BFGS's inverse Hessians. Where the last move shows nothing, they follow the stencil."""
     identity = np.eye(moves.shape[1])
@@ -73,4 +73,4 @@ def _updated(
     factor = identity - moves[:, :, None] * changes[:, None] / bends
     updated = factor @ inverses @ factor.transpose(0, 2, 1)
     updated += moves[:, :, None] * moves[:, None] / bends
-    return np.where(bends > 0, updated, identity / curvatures[:, None, None])
+    return np.where(bends > 0, updated, identity / diagonals[:, None, None])

@@ -12,8 +12,8 @@ from ..algebra.form import HALF, Number, Sum, Term, columns_in, multiplied, tota
 from ..front import front_rows
 from . import edits
 from .archive import Entry
-from .local_search import Lead, LocalSearch
-from .pieces import CLOSED_FORMS, SHAPES, Shelf, logarithms, templates
+from .local_search import LocalSearch, Proposal
+from .pieces import CLOSED_FORMS, SHAPES, Pieces, logarithms, templates
 from .powers import balanced, factored, loosened, nearly_whole_rounded, roundings
 from .screening import best_products, best_sums
 from .sites import Site, Sites, sites_of
@@ -25,7 +25,7 @@ _LONGEST_LAW = 50  # items
 _STEPS, _LOOSE_STEPS, _TOLERANCE = 8, 25, 3e-3
 # How many of each kind are tried at the start, and then at each visit.
 _PAIRED, _FIRST_PAIRS, _FIRST_FACTORS = 400, 4, 4
-_LEADS, _LOOSENED, _NEW_FACTORS, _NEW_SHAPES = 5, 3, 2, 3
+_PROPOSALS, _LOOSENED, _NEW_FACTORS, _NEW_SHAPES = 5, 3, 2, 3
 
 
 class ClosedFormSearch(LocalSearch):
@@ -54,9 +54,9 @@ class ClosedFormSearch(LocalSearch):
 
     def _start_from_pairs(self) -> None:
         """Try all sums and products of two pieces, which a single edit would only mimic."""
-        shelf, shares = self.stock(()), self.fitter.shares
-        kept = np.argsort(shelf.nats + self.rng.gumbel(size=len(shelf.nats)))[:_PAIRED]
-        values, nats = shelf.values[kept].astype(np.float64), shelf.nats[kept]
+        pieces, shares = self.pieces_for(()), self.fitter.shares
+        kept = np.argsort(pieces.nats + self.rng.gumbel(size=len(pieces.nats)))[:_PAIRED]
+        values, nats = pieces.values[kept].astype(np.float64), pieces.nats[kept]
         self.fitter.work += len(kept) ** 2 * (0.05 + 2e-4 * len(shares))
         for screen in (best_sums, best_products):
             left = screen(values, np.sqrt(shares / shares.sum()), self.fitter.y)
@@ -65,7 +65,7 @@ class ClosedFormSearch(LocalSearch):
             for _ in range(_FIRST_PAIRS):
                 pair = np.unravel_index(costs.argmin(), costs.shape)
                 costs[pair] = np.inf
-                first, second = (self.library.piece(shelf.names[kept[i]]) for i in pair)
+                first, second = (self.library.piece(pieces.names[kept[i]]) for i in pair)
                 both = (
                     first + second if screen is best_sums else multiplied((first, 1), (second, 1))
                 )
@@ -78,14 +78,14 @@ class ClosedFormSearch(LocalSearch):
         roots = np.sqrt(self.fitter.shares / self.fitter.shares.max()) * np.abs(y) / np.abs(y).max()
         target = roots * np.log(np.abs(y) + 1e-300)
         design = roots * np.vstack([np.ones(len(y)), np.log(X[:, columns]).T])
-        basis, shelf = np.linalg.qr(design.T)[0].T, logarithms(self.stock(()))
-        best = self.screened([None], roots[None], shelf, basis, target, len(y))
+        basis, pieces = np.linalg.qr(design.T)[0].T, logarithms(self.pieces_for(()))
+        best = self.screened([None], roots[None], pieces, basis, target, len(y))
         for i in [None, *(i for _, i in islice(best, _FIRST_FACTORS))]:
-            extra = [] if i is None else [roots * shelf.values[i]]
+            extra = [] if i is None else [roots * pieces.values[i]]
             weights = np.linalg.lstsq(np.vstack([design, *extra]).T, target)[0].tolist()
             formula: Sum = (Term(1.0, tuple(zip(columns, weights[1:], strict=False))),)
             if i is not None:
-                piece = edits.normalised(self.library.piece(shelf.names[i]))
+                piece = edits.normalised(self.library.piece(pieces.names[i]))
                 formula = multiplied((formula, 1), (piece, _nearest_power(weights[-1])))
             for level in [(), (Term(0.0),)] if i is None else [()]:
                 self.find_powers((*formula, *level), is_deep=False)
@@ -97,11 +97,15 @@ class ClosedFormSearch(LocalSearch):
             plain = balanced(entry.fit.formula, self.positive)
             entry = self.archive.pruned(self.archive.add(plain, 20, 1e-5) or entry, examples)
         formula = entry.fit.formula
-        sites, near, shelf = sites_of(formula), self.fitter.linearised(formula), self.stock(formula)
+        sites, near, pieces = (
+            sites_of(formula),
+            self.fitter.linearised(formula),
+            self.pieces_for(formula),
+        )
         loose = self.fitter.linearised(loosened(formula, self._loose_columns(formula))).basis()
         basis = loose if self.rng.random() < 0.5 else near.basis()
-        leads = self.leads(entry, sites, near, shelf, basis, examples, _LEADS)
-        children = [child for lead in leads for child in self._followed(lead)]
+        proposals = self.proposals(entry, sites, near, pieces, basis, examples, _PROPOSALS)
+        children = [child for proposal in proposals for child in self._followed(proposal)]
         swaps = [
             *self.some(edits.with_fewer_factors(sites), 2),
             *self.some(edits.with_other_powers(sites), 4),
@@ -117,9 +121,9 @@ class ClosedFormSearch(LocalSearch):
         for child in [entry, *ranked[:_LOOSENED], *self.some(ranked[_LOOSENED:], 1)]:
             if self.is_new(child.description.shape):
                 self.find_powers(child.fit.formula)
-        for other in self._with_new_factors(entry, sites, near, shelf, loose, examples):
+        for other in self._with_new_factors(entry, sites, near, pieces, loose, examples):
             self.find_powers(other, is_deep=self.rng.random() < 0.5)
-        for other in self._reshaped(sites, leads):
+        for other in self._reshaped(sites, proposals):
             self.find_powers(other)
 
     def find_powers(self, formula: Sum, is_deep: bool = True) -> None:
@@ -151,26 +155,26 @@ class ClosedFormSearch(LocalSearch):
         entry: Entry,
         sites: Sites,
         near: Linearised,
-        shelf: Shelf,
+        pieces: Pieces,
         basis: FloatArray,
         examples: float,
     ) -> Iterator[Sum]:
         """With a term times a power of a piece, which changes it by about the piece's logarithm."""
-        terms, shelf = self.some(sites.terms, self.most_sites), logarithms(shelf)
+        terms, pieces = self.some(sites.terms, self.most_sites), logarithms(pieces)
         levers = np.array(
             [near.adjoints[each.step] * float(each.terms[0].weight) for each in terms]
         )
         keys = [(entry.description.shape, each.step) for each in terms]
-        best = self.screened(keys, levers, shelf, basis, near.errors, examples)
+        best = self.screened(keys, levers, pieces, basis, near.errors, examples)
         for place, i in islice(best, _NEW_FACTORS):
-            change = levers[place] * shelf.values[i]
+            change = levers[place] * pieces.values[i]
             change -= (basis @ change) @ basis
             power = _nearest_power(change @ near.errors / (change @ change))
-            piece = edits.normalised(self.library.piece(shelf.names[i]))
+            piece = edits.normalised(self.library.piece(pieces.names[i]))
             yield edits.times(terms[place], piece, power)
 
-    def _followed(self, lead: Lead) -> Iterator[Entry | None]:
-        site, is_term, piece = lead
+    def _followed(self, proposal: Proposal) -> Iterator[Entry | None]:
+        site, is_term, piece = proposal
         if not is_term:
             yield self._add(edits.added(site, piece))
             return
@@ -180,11 +184,11 @@ class ClosedFormSearch(LocalSearch):
             yield self._add(edits.corrected(site, piece, power))
         yield self._add(edits.damped(site, piece))
 
-    def _reshaped(self, sites: Sites, leads: list[Lead]) -> Iterator[Sum]:
+    def _reshaped(self, sites: Sites, proposals: list[Proposal]) -> Iterator[Sum]:
         operators = None if self.operators is None else frozenset(self.operators)
         shapes = templates(SHAPES, operators)[1].forms
         places: list[tuple[Site, int | None, Sum]] = list(edits.operands(sites))
-        places += [(site, None, piece) for site, is_term, piece in leads if is_term][:1]
+        places += [(site, None, piece) for site, is_term, piece in proposals if is_term][:1]
         for _ in range(_NEW_SHAPES if places else 0):
             site, place, operand = places[self.rng.integers(len(places))]
             operand = edits.normalised(operand) if self.rng.random() < 0.7 else operand

@@ -13,7 +13,7 @@ from .sites import sites_of
 # Formulas are ranked as if on these shares of the examples, which favour the short or the long.
 _SHARES_OF_EXAMPLES = (1, 0.3, 2)
 _A_VISIT = 5  # nats against a formula for each time that its edits have been tried
-_LEADS, _STEPS = 8, 4
+_PROPOSALS, _STEPS = 8, 4
 
 
 class CurveSearch(LocalSearch):
@@ -36,9 +36,9 @@ class CurveSearch(LocalSearch):
             entry = self.archive.pruned(entry, examples, steps)
         formula = entry.fit.formula
         sites = sites_of(formula)
-        near, shelf = self.fitter.linearised(formula), self.stock(formula)
-        leads = self.leads(entry, sites, near, shelf, near.basis(), examples, _LEADS)
-        for site, is_term, piece in leads:
+        near, pieces = self.fitter.linearised(formula), self.pieces_for(formula)
+        proposals = self.proposals(entry, sites, near, pieces, near.basis(), examples, _PROPOSALS)
+        for site, is_term, piece in proposals:
             if not is_term:
                 add(edits.added(site, piece), steps, tolerance)
                 continue

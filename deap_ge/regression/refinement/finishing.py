@@ -84,7 +84,7 @@ def snapped(archive: Archive, entry: Entry) -> Entry:
     fitter, refusals = archive.fitter, 0
     while True:
         formula = entry.fit.formula
-        for _, place, value in sorted(_snaps(archive, entry, formula), reverse=True)[:2]:
+        for _, place, value in sorted(_snaps(archive, formula), reverse=True)[:2]:
             numbers: list[Number] = entry.fit.numbers.tolist()
             numbers[place] = value
             other = archive.judge(with_numbers(formula, numbers), 10, 0.01 / fitter.count)
@@ -98,7 +98,7 @@ def snapped(archive: Archive, entry: Entry) -> Entry:
             return entry
 
 
-def _snaps(archive: Archive, entry: Entry, formula: Sum) -> Iterator[tuple[float, int, Number]]:
+def _snaps(archive: Archive, formula: Sum) -> Iterator[tuple[float, int, Number]]:
     """For each free number that has one, its best simple value and the nats that this saves."""
     fitter = archive.fitter
     linear = fitter.linearised(formula)

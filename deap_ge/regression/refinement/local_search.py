@@ -12,17 +12,17 @@ from ...kernels import FloatArray
 from ..algebra.fitting import Linearised
 from ..algebra.form import Sum, columns_in
 from .archive import Archive, Entry
-from .pieces import Library, Shelf
+from .pieces import Library, Pieces
 from .screening import gains
 from .sites import Site, Sites
 
 Item = TypeVar("Item")
 # An exact formula with more items than this gets some work for each, to find a shorter one.
 _PLAIN_ENOUGH, _WORK_AN_ITEM = 12, 8000
-_LOOKED_AT, _A_SITE = 200, 4  # the most leads that are considered, and that are taken at one site
+_LOOKED_AT, _A_SITE = 200, 4  # the most proposals that are considered, and taken at one site
 
 
-class Lead(NamedTuple):
+class Proposal(NamedTuple):
     """A piece that promises a gain at a site: added to a sum, or as a multiple of a term."""
 
     site: Site
@@ -105,25 +105,25 @@ class LocalSearch(ABC):
         self._tried.add(key)
         return len(self._tried) > known
 
-    def leads(
+    def proposals(
         self,
         entry: Entry,
         sites: Sites,
         near: Linearised,
-        shelf: Shelf,
+        pieces: Pieces,
         basis: FloatArray,
         examples: float,
         most: int,
-    ) -> list[Lead]:
+    ) -> list[Proposal]:
         """The pieces that promise most for their length, and that have not been tried there."""
         inner = [(site, False) for site in sites.sums[:-1]]
         inner += [(site, True) for site in sites.terms if site.terms[0].factors or site.within == 0]
         places = [(sites.sums[-1], False), *self.some(inner, self.most_sites)]
         levers = near.adjoints[[site.step for site, _ in places]]
         keys = [(entry.description.shape, site.step, is_term) for site, is_term in places]
-        best = self.screened(keys, levers, shelf, basis, near.errors, examples)
+        best = self.screened(keys, levers, pieces, basis, near.errors, examples)
         return [
-            Lead(*places[place], self.library.piece(shelf.names[i]))
+            Proposal(*places[place], self.library.piece(pieces.names[i]))
             for place, i in islice(best, most)
         ]
 
@@ -131,19 +131,21 @@ class LocalSearch(ABC):
         self,
         keys: Sequence[object],
         levers: FloatArray,
-        shelf: Shelf,
+        pieces: Pieces,
         basis: FloatArray,
         errors: FloatArray,
         examples: float,
     ) -> Iterator[tuple[int, int]]:
         """The places of levers and of pieces not yet tried with them, the most promising first."""
-        shares = gains(levers, shelf.values, basis, errors)
-        self.fitter.work += 400 + shelf.values.size * (1e-3 + len(levers) * (len(basis) + 2) * 3e-5)
-        costs = (examples / 2 * np.log1p(-shares) + self.archive.price * shelf.nats).ravel()
+        shares = gains(levers, pieces.values, basis, errors)
+        self.fitter.work += 400 + pieces.values.size * (
+            1e-3 + len(levers) * (len(basis) + 2) * 3e-5
+        )
+        costs = (examples / 2 * np.log1p(-shares) + self.archive.price * pieces.nats).ravel()
         best = np.argpartition(costs, min(_LOOKED_AT, len(costs)) - 1)[:_LOOKED_AT]
         taken: list[list[float]] = [[] for _ in keys]
         for flat in best[np.lexsort((best, costs[best]))].tolist():
-            place, i = divmod(flat, len(shelf.names))
+            place, i = divmod(flat, len(pieces.names))
             # Pieces with one gain do the same, as `cos(2*a)` and `square(sin(a))` may.
             twins = sum(
                 math.isclose(share, shares[place, i], rel_tol=1e-4) for share in taken[place]
@@ -151,14 +153,16 @@ class LocalSearch(ABC):
             if (
                 len(taken[place]) < _A_SITE
                 and twins < 2
-                and self.is_new(keys[place], shelf.names[i])
+                and self.is_new(keys[place], pieces.names[i])
             ):
                 taken[place].append(shares[place, i])
                 yield place, i
 
-    def stock(self, formula: Sum) -> Shelf:
+    def pieces_for(self, formula: Sum) -> Pieces:
         """The pieces to screen for one formula."""
-        return Shelf.joined([self._basics, *map(self.library.shelf, self._column_sets(formula))])
+        return Pieces.joined(
+            [self._basics, *map(self.library.of_columns, self._column_sets(formula))]
+        )
 
     def _column_sets(self, formula: Sum) -> Iterator[tuple[int, ...]]:
         """A few columns, most of them from the formula, in every combination; and some alone."""

@@ -119,7 +119,7 @@ Name: TypeAlias = tuple[
 ]  # a piece's columns, and its place among the templates
 
 
-class Shelf(NamedTuple):
+class Pieces(NamedTuple):
     """Some pieces, their values scaled to a length of 1, and about what they add to a formula."""
 
     names: list[Name]
@@ -127,16 +127,16 @@ class Shelf(NamedTuple):
     nats: FloatArray
 
     @classmethod
-    def joined(cls, shelves: Sequence["Shelf"]) -> "Shelf":
+    def joined(cls, sets: Sequence["Pieces"]) -> "Pieces":
         """All the pieces of several."""
-        names, values, nats = zip(*shelves, strict=True)
+        names, values, nats = zip(*sets, strict=True)
         return cls(list(chain(*names)), np.concatenate(values), np.concatenate(nats))
 
 
-def logarithms(shelf: Shelf) -> Shelf:
+def logarithms(pieces: Pieces) -> Pieces:
     """The same pieces, with the logarithms of their magnitudes."""
-    logs = np.log(np.abs(shelf.values) + np.float32(1e-30))
-    return shelf._replace(values=logs - logs.mean(axis=1, keepdims=True))
+    logs = np.log(np.abs(pieces.values) + np.float32(1e-30))
+    return pieces._replace(values=logs - logs.mean(axis=1, keepdims=True))
 
 
 class Library:
@@ -162,27 +162,27 @@ class Library:
         self._means, self._spreads = X.mean(axis=0), np.maximum(X.std(axis=0), 1e-300)
         is_clear = X.min(axis=0) > _CLEAR_OF_ZERO * self._means.clip(0)
         self._may_divide = is_clear | (not fitter.is_wary)
-        self._shelves: dict[tuple[int, ...], Shelf] = {}
+        self._known: dict[tuple[int, ...], Pieces] = {}
         self._bytes = 0
         self._is_binary = ((X.min(axis=0) == X) | (X.max(axis=0) == X)).all(axis=0)
         self.arities = sorted(self._templates)
         self.work = 0.0
 
-    def shelf(self, columns: tuple[int, ...]) -> Shelf:
+    def of_columns(self, columns: tuple[int, ...]) -> Pieces:
         """The pieces that read just these columns."""
-        if columns not in self._shelves:
+        if columns not in self._known:
             if self._bytes > _MAX_BYTES:
-                self._shelves, self._bytes = {}, 0
-            self._shelves[columns] = self._evaluated(columns)
-            self._bytes += self._shelves[columns].values.nbytes
-        return self._shelves[columns]
+                self._known, self._bytes = {}, 0
+            self._known[columns] = self._evaluated(columns)
+            self._bytes += self._known[columns].values.nbytes
+        return self._known[columns]
 
-    def basics(self, columns: Sequence[int]) -> Shelf:
+    def basics(self, columns: Sequence[int]) -> Pieces:
         """The constant, and each of these columns as it is."""
         values = np.vstack([np.ones(len(self._X)), self._X[:, columns].T])
         values /= np.linalg.norm(values, axis=1, keepdims=True)
         names: list[Name] = [((), 0), *(((i,), 0) for i in columns)]
-        return Shelf(names, values.astype(np.float32), np.array([2, *[3.5] * len(columns)]))
+        return Pieces(names, values.astype(np.float32), np.array([2, *[3.5] * len(columns)]))
 
     def piece(self, name: Name) -> Sum:
         """One of them as a formula, with free weights."""
@@ -196,7 +196,7 @@ class Library:
             meanings[place + _PLACES] = (*column(i, 1 / spread), Term(-mean / spread))
         return freed(substituted(self._templates[len(columns)].forms[number], meanings))
 
-    def _evaluated(self, columns: tuple[int, ...]) -> Shelf:
+    def _evaluated(self, columns: tuple[int, ...]) -> Pieces:
         _, programs, nats, divides = self._templates[len(columns)]
         some, table = list(columns), np.zeros((len(self._X), len(_NAMES)))
         table[:, : len(some)] = self._X[:, some] * self._units[some]
@@ -212,6 +212,6 @@ class Library:
         if len(some) == 1 and self._is_binary[some[0]]:  # all its functions are lines, like itself
             kept = kept[:0]
         self.work += 150 + 0.01 * values.size
-        return Shelf(
+        return Pieces(
             [(columns, i) for i in kept.tolist()], values[kept].astype(np.float32), nats[kept]
         )

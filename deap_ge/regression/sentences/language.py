@@ -11,7 +11,7 @@ import numpy as np
 from ...grammar import Phenotype
 from ...kernels import FloatArray
 from ...programs import Columns, ConstantKind, Op, Program, Programs
-from ..algebra.form import BRACKETS, Call, Factor, Sum, Term, column, product, scaled, total
+from ..algebra.form import BRACKETS, Base, Call, Factor, Sum, Term, column, product, scaled, total
 from ..algebra.tape import FREEDOM, NUMBER, tape_of, with_numbers
 from ..refinement.task import Task
 from ..supervised import Supervised
@@ -154,7 +154,9 @@ class Language:
 
     def _goals(self, formula: Sum) -> Iterator[Goal]:
         """What a sentence would have to say, less whatever scaling gives."""
-        for form in (formula, _multiplied_out(formula)):
+        opened = _multiplied_out(formula)
+        # a * (1 / a + b) is not 1 + a * b where a is 0.
+        for form in (formula, opened) if _divisors(formula) <= _divisors(opened) else (formula,):
             goal = goal_of(form, self.task.atoms)
             varying = tuple(term for term in goal if term.factors and term.weight)
             if not self.problem.scaling:
@@ -191,6 +193,13 @@ def _multiplied_out(formula: Sum) -> Sum:
         else:
             terms.append(Term(weight, factors))
     return total(terms)
+
+
+def _divisors(formula: Sum) -> set[Base]:
+    """What its terms divide by, and the terms in their brackets."""
+    factors = [factor for term in formula for factor in term.factors]
+    inner = (_divisors(b.inner) for b, _ in factors if isinstance(b, Call) and b.op == BRACKETS)
+    return {base for base, power in factors if power < 0}.union(*inner)
 
 
 def _ties_hold(program: Program) -> bool:

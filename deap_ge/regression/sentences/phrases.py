@@ -5,35 +5,22 @@ derives no formula by itself, is written out in each phrase that has it.
 """
 
 import re
-from collections import deque
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import cached_property
-from itertools import chain, groupby, islice
-from typing import NamedTuple, Self
+from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 
 from ...grammar import Derivations, Grammar
-from ...grammar.ranges import read_range
 from ...grammar.rules import Option
 from ...kernels import Ragged
 from ...programs import ConstantKind, Lowering, Op, Programs
 from ...programs.export.printer import Binding
 from ...programs.reading.witnesses import lowest_trees
-from .numerals import (
-    Numerals,
-    Text,
-    is_digits,
-    joined_texts,
-    numbers_of,
-    options_of,
-    point_of_range,
-    symbols_of,
-)
+from .drafts import MAX_PHRASES, Draft, Drafter, text_of
+from .numerals import Numerals, numbers_of, options_of
 
-_MAX_PHRASES, _MAX_DRAFTS = 1000, 5000  # of one option
-_MAX_PIECES = 120
 # To be read, a hole is written as a number that no grammar has: this one times its place from 1.
 _MARK = 2.0**600
 
@@ -54,13 +41,15 @@ class Phrase(NamedTuple):
         code: Its instructions. The last is the outermost.
         holes: By their places in the code, in the order of the text.
         nodes: Its derivation in preorder, with None for each hole.
-        binding: How tightly its text holds together.
+        binding: How tightly its text holds together; None if it is only a hole, as `<t>` is.
+        reopened: How many of the last nodes of its first hole's derivation its own replace.
     """
 
     code: list[Instruction]
     holes: dict[int, Hole]
     nodes: tuple[int | None, ...]
-    binding: int
+    binding: int | None
+    reopened: int
 
 
 class Phrasebook:
@@ -82,10 +71,10 @@ class Phrasebook:
         trees = Derivations(grammar, Ragged.from_rows(list(lowest.values()), np.int32))
         programs = lowering.lower(trees)
         self.functions = programs.functions
-        self._formulas = {rule for rule, valid in zip(lowest, programs.valid, strict=True) if valid}
+        formulas = (rule for rule, valid in zip(lowest, programs.valid, strict=True) if valid)
+        self._drafter = Drafter(grammar, formulas, self._is_infix)
         self.phrases: dict[int, list[Phrase]] = {}
         self.numerals: dict[int, Numerals] = {}
-        self._runs: dict[tuple[int, ...], int] = {}  # of digits, numbered as further rules
         pending = {0}
         while pending:
             self._add(rule := min(pending))
@@ -131,78 +120,25 @@ class Phrasebook:
         return {hole.rule for phrase in self.phrases[rule] for hole in phrase.holes.values()}
 
     def _add(self, rule: int) -> None:
-        grammar = self.grammar
+        grammar, drafter = self.grammar, self._drafter
         if rule >= len(grammar.rules):
-            self.numerals[rule], self.phrases[rule] = Numerals(grammar, self._digits(rule)), []
-            return
-        ranges = [option for option, _ in grammar.ranges if option in options_of(grammar, rule)]
-        numbers = {option: numbers_of(grammar, option) for option in options_of(grammar, rule)}
-        self.numerals[rule] = Numerals(grammar, chain(*numbers.values()), ranges)
-        others = [option for option in numbers if not numbers[option] and option not in ranges]
-        found = [each for option in others for each in islice(self._drafts(option), _MAX_PHRASES)]
+            self.numerals[rule] = Numerals(grammar, drafter.digits(rule))
+            drafts = [drafter.of_run(rule)]
+        else:
+            options = options_of(grammar, rule)
+            ranges = [option for option, _ in grammar.ranges if option in options]
+            numbers = {option: numbers_of(grammar, option) for option in options}
+            self.numerals[rule] = Numerals(grammar, chain(*numbers.values()), ranges)
+            drafts = [drafter.of_option(o) for o in options if not numbers[o] and o not in ranges]
+        found = [draft for each in drafts for draft in islice(each, MAX_PHRASES)]
         programs = self._read(found) if found else ()
         self.phrases[rule] = [
-            self._phrase(draft, program.code.tolist())
+            phrase
             for draft, program in zip(found, programs, strict=True)
-            if program is not None
+            if program is not None and (phrase := self._phrase(draft, program.code.tolist()))
         ]
 
-    def _digits(self, rule: int) -> list[Text]:
-        return joined_texts(self.grammar, list(self._runs)[rule - len(self.grammar.rules)]) or []
-
-    def _drafts(self, option: int) -> Iterator["_Draft"]:
-        """An option with all written out that cannot be a hole, the shortest first."""
-        queue, seen = deque([self._draft(option)]), set()
-        while queue:
-            pieces = (draft := queue.pop()).pieces
-            place = next((i for i in range(len(pieces)) if self._is_unfinished(pieces, i)), None)
-            if place is None:
-                yield draft
-                continue
-            for part in islice(self._expansions(int(pieces[place])), _MAX_DRAFTS - len(seen)):
-                other = draft.filled(place, part)
-                if len(other.pieces) < _MAX_PIECES and other.pieces not in seen:
-                    queue.appendleft(other)
-                    seen.add(other.pieces)
-
-    def _expansions(self, rule: int) -> Iterator["_Draft"]:
-        grammar, ranges = self.grammar, dict(self.grammar.ranges)
-        if rule >= len(grammar.rules):
-            yield from (_Draft((text,), nodes) for text, nodes in self._digits(rule))
-            return
-        for option in options_of(grammar, rule):
-            if option not in ranges:
-                yield self._draft(option)
-            elif (points := read_range(ranges[option]).points) <= _MAX_PHRASES:
-                numbers = (point_of_range(grammar, option, point) for point in range(points))
-                yield from (_Draft((text,), nodes) for text, nodes in numbers)
-
-    def _draft(self, option: int) -> "_Draft":
-        """An option as it is written. A run of digits, such as `<d>.<d>`, is one hole."""
-        grammar, pieces, nodes = self.grammar, list[str | int](), list[int | None]([option])
-        symbols = symbols_of(grammar, option)
-        for are_digits, group in groupby(symbols, lambda each: is_digits(grammar, each[1])):
-            gaps, run = zip(*group, strict=True)
-            if are_digits and len(run) > 1 and max(run) >= 0 and not any(gaps[1:]):
-                gaps = gaps[:1]
-                run = (self._runs.setdefault(run, len(grammar.rules) + len(self._runs)),)
-                self._formulas.update(run)
-            for gap, symbol in zip(gaps, run, strict=True):
-                pieces += [gap, grammar.terminals[~symbol] if symbol < 0 else symbol]
-                nodes.append(symbol if symbol < 0 else None)
-        return _Draft(tuple(piece for piece in pieces if piece != ""), tuple(nodes))
-
-    def _is_unfinished(self, pieces: Sequence[str | int], place: int) -> bool:
-        """Whether a piece is a rule that derives no formula, or a part of one such as an index."""
-        if isinstance(piece := pieces[place], str):
-            return False
-        if piece not in self._formulas:
-            return True
-        before, after = _text(pieces[:place], "@"), _text(pieces[place + 1 :], "@")
-        is_glued = re.search(r"([\w.]|[)\]@]\s*|\[[^\]]*)$", before) or re.match(r"[\w.(]", after)
-        return self._is_infix and bool(is_glued)
-
-    def _read(self, drafts: list["_Draft"]) -> Programs:
+    def _read(self, drafts: list[Draft]) -> Programs:
         """The drafts as the sentences of one more grammar, so that they read as its own do."""
         rows = [
             [p if isinstance(p, str) else repr(_MARK * (i + 1)) for i, p in enumerate(each.pieces)]
@@ -215,36 +151,19 @@ class Phrasebook:
         nodes = Ragged.from_rows([[i, *each.symbols] for i, each in enumerate(options)], np.int32)
         return self._lowering.lower_like(self.grammar, Derivations(grammar, nodes))
 
-    def _phrase(self, draft: "_Draft", code: list[Instruction]) -> Phrase:
+    def _phrase(self, draft: Draft, code: list[Instruction]) -> Phrase | None:
+        """None if a hole is not read as an operand."""
         pieces, holes = draft.pieces, {}
         marks = {value: place for place, (op, *_, value) in enumerate(code) if op == Op.CONSTANT}
         for i, piece in enumerate(pieces):
             if not isinstance(piece, str):
-                needed = _needed(_text(pieces[:i], "h"), _text(pieces[i + 1 :], "h"))
+                if _MARK * (i + 1) not in marks:
+                    return None
+                needed = _needed(text_of(pieces[:i], "h"), text_of(pieces[i + 1 :], "h"))
                 holes[marks[_MARK * (i + 1)]] = Hole(piece, needed * self._is_infix)
-        binding = _binding(_text(pieces, "h")) if self._is_infix else Binding.ATOM
-        return Phrase(code, holes, draft.nodes, binding)
-
-
-@dataclass(frozen=True)
-class _Draft:
-    """Texts and rules, with their derivation so far, which has None for each of the rules."""
-
-    pieces: tuple[str | int, ...]
-    nodes: tuple[int | None, ...]
-
-    def filled(self, place: int, part: Self) -> Self:
-        """With a part in the place of a rule."""
-        rank = sum(not isinstance(piece, str) for piece in self.pieces[:place])
-        at = [i for i, node in enumerate(self.nodes) if node is None][rank]
-        return type(self)(
-            (*self.pieces[:place], *part.pieces, *self.pieces[place + 1 :]),
-            (*self.nodes[:at], *part.nodes, *self.nodes[at + 1 :]),
-        )
-
-
-def _text(pieces: Sequence[str | int], hole: str) -> str:
-    return "".join(piece if isinstance(piece, str) else hole for piece in pieces)
+        binding = _binding(text_of(pieces, "h")) if self._is_infix else Binding.ATOM
+        is_link = bool(holes) and text_of(pieces, "h").strip() == "h"
+        return Phrase(code, holes, draft.nodes, None if is_link else binding, draft.reopened)
 
 
 def _needed(before: str, after: str) -> int:

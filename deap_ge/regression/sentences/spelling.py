@@ -26,6 +26,7 @@ _ALSO_MAKES: dict[int, tuple[int, ...]] = {
 }
 # How many goals a formula may lead to, how many more for each item, and how many open at once.
 _GOALS, _GOALS_AN_ITEM, _MAX_OPEN = 30, 3, 100
+_GOALS_AN_OPERATOR = 0.1  # what it counts for to try an operator inside a phrase
 _UNWRITTEN = len(Op)  # in the place of an opcode: a number that the grammar cannot write
 _NEAR = 0.3  # the logarithm of the ratio at which a loose spelling takes one number for another
 
@@ -165,9 +166,7 @@ class Speller:
             return None
         if self._known.get((rule, goal, Binding.COMPARISON), True) is None:
             return None
-        self._goals_left -= 1
-        if self._goals_left < 0 or len(self._open) > _MAX_OPEN:
-            raise _GaveUpError
+        self._spend(1)
         self._open.append(key)
         ways = (self._ways(rule, each, binding) for each in self._stand_ins(goal))
         said = next((way for some in ways for way in some), None)
@@ -176,6 +175,11 @@ class Speller:
         if said or all(other != goal for _, other, _ in self._open):
             self._known[key] = said
         return said
+
+    def _spend(self, goals: float) -> None:
+        self._goals_left -= goals
+        if self._goals_left < 0 or len(self._open) > _MAX_OPEN:
+            raise _GaveUpError
 
     def _stand_ins(self, goal: Goal) -> Iterator[Goal]:
         yield goal
@@ -191,7 +195,7 @@ class Speller:
         plans: list[tuple[float, Phrase, tuple[Goal, ...] | None]] = []
         splits: dict[tuple[int, float], list[tuple[float, tuple[Goal, ...]]]] = {}
         for phrase in self._book.phrases[rule]:
-            if phrase.binding < binding:
+            if phrase.binding is not None and phrase.binding < binding:
                 continue
             op, *places, function = last = phrase.code[-1]
             if not ARITY[op]:
@@ -209,7 +213,7 @@ class Speller:
             root = len(phrase.code) - 1
             if goals is not None:
                 parts = self._match_operands(phrase, root, goals, {})
-            elif phrase.holes and len(phrase.nodes) == 2:  # `<e> ::= <t>` adds no brackets
+            elif phrase.binding is None:  # `<e> ::= <t>` adds no brackets
                 inner = self._say(phrase.holes[root].rule, goal, binding)
                 parts = None if inner is None else {root: (goal, inner)}
             else:
@@ -234,6 +238,7 @@ class Speller:
                 self._say(hole.rule, goal, hole.binding) if hole else self._number(goal, value, a)
             )
             return None if part is None else parts | {place: (goal, part)}
+        self._spend(_GOALS_AN_OPERATOR * bool(ARITY[op]))
         for each in self._stand_ins(goal):
             if op == Op.INPUT and each == (Product(1.0, ((a, 1.0),)),):
                 return parts
@@ -299,6 +304,8 @@ def _written_out(
         places.append(len(code))
         code.append((op, a, b, c, value))
         values.append(part.value if isinstance(part, _Number) else value)
+    if phrase.reopened:
+        del subtrees[next(iter(phrase.holes))][-phrase.reopened :]
     holes = (subtrees[place] for place in phrase.holes)
     nodes = [each for node in phrase.nodes for each in (next(holes) if node is None else [node])]
     return nodes, places[-1]

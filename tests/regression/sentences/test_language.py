@@ -27,6 +27,8 @@ GRAMMARS = {
     "prefix": "<e> ::= <op> <e> <e> | sin <e> | psqrt <e> | <v> | c\n<op> ::= + | * | p/",
     "repeats": '<e> ::= <t><more>\n<more> ::= "" | +<t><more>\n'
     "<t> ::= <t>*<t> | <t>/(<e>) | (<e>) | sqrt(<e>) | sin(<e>) | <v> | c",
+    "tails": '<e> ::= <f><times><plus>\n<plus> ::= "" | <sign><f><times><plus>\n<sign> ::= + | -\n'
+    '<times> ::= "" | *<f><times> | /<f><times>\n<f> ::= (<e>) | sqrt(<e>) | sin(<e>) | <v> | c',
 }
 
 
@@ -75,6 +77,8 @@ def test_a_formula_is_said_in_any_style_of_grammar(rules):
         ("<e> ::= <e>*<e> | <v>", "1.02*a*b", "a*b"),
         ("<e> ::= <e>/<e> | exp(<e>) | <v>", "a*exp(-b)", "a/exp(b)"),
         ("<e> ::= max(<e>,<e>) | erf(<e>) | <e>*<e> | <v>", "max(a, erf(b*d))", "max(a,erf(b*d))"),
+        ('<e> ::= <v><m>\n<m> ::= "" | /<v><m>', "a/b**6", "a/b/b/b/b/b/b"),
+        ('<e> ::= <v><m>\n<m> ::= "" | -<v><m>', "a - b - d", "a-b-d"),
         ("<e> ::= cube(<v>)", "b**3", "cube(b)"),
         ("<e> ::= c*exp(c*<v>)+c", "2*exp(d)", "c*exp(c*d)+c"),
         ("<e> ::= <k>*<v>+<k>*<v>\n<k> ::= c[0] | c[1]", "2*a + 3*b", "c[0]*a+c[1]*b"),
@@ -85,6 +89,12 @@ def test_a_formula_is_said_in_any_style_of_grammar(rules):
 )
 def test_numbers_and_operators_are_the_grammars_own(rules, text, expected):
     assert spelled(rules, text) == expected
+
+
+def test_a_rule_that_repeats_is_not_written_out():
+    assert max(map(len, language(GRAMMARS["tails"]).book.phrases.values())) < 10
+    prefixes = "<e> ::= <p>a\n<p> ::= - | a*<p> | b*<p>"
+    assert len(language(prefixes).book.phrases[0]) == 1 + 2 + 4 + 8
 
 
 def test_scaling_gives_the_weights_and_the_level():
@@ -103,6 +113,7 @@ def test_scaling_gives_the_weights_and_the_level():
         ("<e> ::= psqrt(<v>)", False, "psqrt(a)", "sqrt(a)"),
         ("<e> ::= c[0]*a+c[0]*b", False, "2*a + 2*b", "2*a + 3*b"),
         ("<e> ::= <e>+<e> | <e>*<e> | sin(<v>) | <v>", False, "a*sin(b)", "sin(a)/(a + b)"),
+        ("<e> ::= <e>+<e> | <e>*<e> | <v>", "terms", "a*(b + d)", "a*b*(d/a + b)"),
     ],
 )
 def test_what_a_grammar_has_whatever_is_fitted(rules, scaling, has, lacks):
