@@ -11,7 +11,7 @@ from ..errors import InputError, require_at_least
 from ..kernels import FloatArray, IntArray, kernel
 from ..programs import ARITY, InfixReader, Op, Program, Programs, operator_named
 from ..programs.instructions import CALLS, Code, longest, operand
-from ..programs.reading.names import signature
+from ..programs.reading.names import arities, signature
 from ..programs.reading.reader import Functions
 
 Operators: TypeAlias = Collection[str] | Mapping[str, float]
@@ -26,7 +26,7 @@ class OperatorRules:
     """The settings `operators` and `nesting`, checked.
 
     Attributes:
-        listed: The operators that the user named; None if there is no such list.
+        listed: The built-in operators that the user named; None if there is no such list.
         allowed: Those, and the ones that sums and the user's own functions need.
     """
 
@@ -35,28 +35,47 @@ class OperatorRules:
     ) -> None:
         self.listed: list[Op] | None = None
         self.allowed: frozenset[int] | None = None
-        self._nats = np.zeros(len(ARITY))
+        self._functions = dict(functions or {})
+        # The user's functions are numbered after the opcodes.
+        self._numbers = {name: len(Op) + i for i, name in enumerate(arities(functions))}
+        self._nats = np.zeros(len(Op) + len(self._numbers))
         if operators is not None:
-            prices = _prices(operators)
-            self.listed = sorted(prices)
-            self.allowed = frozenset([*_ALWAYS, *prices, *_used_by(functions or {})])
-            self._nats[[op not in self.allowed for op in range(len(ARITY))]] = math.inf
+            prices = {self._number(name): price for name, price in _prices(operators).items()}
+            self.listed = [Op(number) for number in sorted(prices) if number < len(Op)]
+            self.allowed = frozenset([*_ALWAYS, *self.listed, *_used_by(self._functions)])
+            self._nats[[op for op in Op if op not in self.allowed]] = math.inf
             self._nats[list(prices)] = [_NATS_A_POINT * (price - 1) for price in prices.values()]
-        self._limits = np.array(list(_limits(nesting)), np.int64).reshape(-1, 3)
+        limits = [(self._number(a), self._number(b), most) for a, b, most in _limits(nesting)]
+        self._limits = np.array(limits, np.int64).reshape(-1, 3)
 
     def __bool__(self) -> bool:
         return self.allowed is not None or len(self._limits) > 0
 
     def surcharges(self, programs: Programs) -> FloatArray:
         """The nats that each program's operators add; infinite if it breaks a rule."""
-        return _surcharges(programs.code.values, programs.code.offsets, self._nats, self._limits)
+        code = programs.code.values
+        numbers = code["op"].astype(np.int64)
+        for place, function in enumerate(programs.functions):
+            is_call = (code["op"] == function.code) & (code["value"] == place)
+            numbers[is_call] = self._numbers.get(function.name, function.code)
+        return _surcharges(code, numbers, programs.code.offsets, self._nats, self._limits)
 
     def surcharge(self, program: Program) -> float:
         """That of one program."""
         return float(self.surcharges(program.as_batch())[0])
 
+    def _number(self, name: str) -> int:
+        if name not in self._numbers:
+            return operator_named(name).code
+        if name not in self._functions:
+            raise InputError(
+                f"{name} is given as text, so formulas hold the operators that it is written "
+                "with; name those in operators= and nesting="
+            )
+        return self._numbers[name]
 
-def _prices(operators: Any) -> dict[Op, float]:
+
+def _prices(operators: Any) -> dict[str, float]:
     if isinstance(operators, str) or not isinstance(operators, Collection):
         example = '["/", "sin"] or {"/": 1, "sin": 3}'
         raise InputError(
@@ -66,10 +85,10 @@ def _prices(operators: Any) -> dict[Op, float]:
     for name, price in prices.items():
         if not (isinstance(price, Real) and 0 <= float(price) < math.inf):
             raise InputError(f"the price of {name} must be a number from 0 up, not {price!r}")
-    return {operator_named(name).code: float(price) for name, price in prices.items()}
+    return {name: float(price) for name, price in prices.items()}
 
 
-def _limits(nesting: Any) -> Iterable[tuple[int, int, int]]:
+def _limits(nesting: Any) -> Iterable[tuple[str, str, int]]:
     if nesting is None:
         return
     if not isinstance(nesting, Mapping) or not all(
@@ -80,7 +99,7 @@ def _limits(nesting: Any) -> Iterable[tuple[int, int, int]]:
     for outer, inners in nesting.items():
         for inner, most in inners.items():
             require_at_least(f"the nesting of {inner} in {outer}", most, 0, 2**31)
-            yield operator_named(outer).code, operator_named(inner).code, most
+            yield outer, inner, most
 
 
 def _used_by(functions: Functions) -> set[int]:
@@ -92,17 +111,20 @@ def _used_by(functions: Functions) -> set[int]:
 
 
 @kernel
-def _surcharges(code: Code, offsets: IntArray, nats: FloatArray, limits: IntArray) -> FloatArray:
+def _surcharges(
+    code: Code, numbers: IntArray, offsets: IntArray, nats: FloatArray, limits: IntArray
+) -> FloatArray:
     totals, depths = np.zeros(len(offsets) - 1), np.zeros(longest(offsets), np.int64)
     for row in range(len(totals)):
-        program = code[offsets[row] : offsets[row + 1]]
+        start, stop = offsets[row], offsets[row + 1]
+        program, operators = code[start:stop], numbers[start:stop]
         for i in range(len(program)):
-            totals[row] += nats[program[i]["op"]]
+            totals[row] += nats[operators[i]]
         for limit in range(len(limits)):
             outer, inner, most = limits[limit, 0], limits[limit, 1], limits[limit, 2]
             for i in range(len(program)):
-                op, depth = program[i]["op"], 0
-                for which in range(ARITY[op]):
+                op, depth = operators[i], 0
+                for which in range(ARITY[program[i]["op"]]):
                     depth = max(depth, depths[operand(program[i], which)])
                 if op == outer and depth > most:
                     totals[row] = np.inf

@@ -17,7 +17,7 @@ from sklearn.base import TransformerMixin
 
 from ..errors import InputError, require_at_least, require_choice
 from ..evolution import Generation, evolve
-from ..grammar import Phenotype
+from ..grammar import Grammar, Phenotype
 from ..kernels import FloatArray, IntArray, derive_seed
 from ..mappers import Mapper, mapper_named
 from ..programs import Columns, InfixReader, Program, Programs
@@ -94,6 +94,7 @@ class GEEstimator(TransformerMixin, ModelEstimator, ABC):  # type: ignore[misc]
     warm_start: bool
     max_samples: int
     progress: bool | None
+    grammar_: Grammar
 
     _reads_categories = True
     _front: Sequence[Candidate] = ()
@@ -164,7 +165,7 @@ class GEEstimator(TransformerMixin, ModelEstimator, ABC):  # type: ignore[misc]
             rules.surcharge if rules else None,
         )
         task = Task(atoms, 2 * float(self.parsimony), self.max_size, surcharge)
-        earlier, seed = self._earlier(data), self._seed()
+        earlier, seed = self._earlier(data, rules), self._seed()
         self._fits = self._fits + 1 if earlier else 0
         seed = derive_seed(seed, self._fits) if earlier else seed
         starts = self._starts(data, rules)
@@ -189,12 +190,20 @@ class GEEstimator(TransformerMixin, ModelEstimator, ABC):  # type: ignore[misc]
             raise InputError(f"start must be a formula or a list of them, not {self.start!r}")
         return texts
 
-    def _earlier(self, data: TrainingData) -> list[Program]:
+    def _earlier(self, data: TrainingData, rules: OperatorRules) -> list[Program]:
+        """For a warm start, the last fit's formulas that the settings still allow."""
         if not (self.warm_start and self._front):
             return []
         if tuple(self._front[0].model.columns) != data.columns:
             raise InputError("warm_start needs the columns and the categories of the last fit")
-        return [self._as_start(each) for each in self._front]
+        if not self._is_built and self._own_grammar(len(data.columns)) != self.grammar_:
+            return []
+        return [
+            self._as_start(each)
+            for each in self._front
+            if sum(term.size + 1 for term in each.terms) - 1 <= self.max_size
+            and not (rules and math.inf in map(rules.surcharge, each.terms))
+        ]
 
     @abstractmethod
     def _as_start(self, candidate: Candidate) -> Program:
@@ -306,17 +315,23 @@ class GEEstimator(TransformerMixin, ModelEstimator, ABC):  # type: ignore[misc]
             raise InputError(f"parsimony must be a number from 0 up, not {self.parsimony!r}")
 
     def _mapper(self, job: Job, is_seeding: bool) -> Mapper:
-        if isinstance(self.mapper, Mapper):
-            if self.grammar not in (None, self.mapper.grammar):
-                raise InputError("this mapper has a grammar of its own, so leave out grammar=")
-            return self.mapper
-        if self.grammar is None:
+        if self._is_built:
             known = [] if is_seeding else _terms_of([*job.starts, *job.earlier])
             own, laws = arities(self.functions), self._searches_locally and not is_seeding
             grammar = column_grammar(job.rows.X, own, job.rules.listed, known, laws)
         else:
-            grammar = read_grammar(self.grammar, job.rows.X.shape[1])
+            grammar = self._own_grammar(job.rows.X.shape[1])
+        if isinstance(self.mapper, Mapper):
+            return self.mapper
         return self.mapper(grammar) if callable(self.mapper) else mapper_named(self.mapper, grammar)
+
+    def _own_grammar(self, width: int) -> Grammar:
+        if not isinstance(self.mapper, Mapper):
+            assert self.grammar is not None
+            return read_grammar(self.grammar, width)
+        if self.grammar not in (None, self.mapper.grammar):
+            raise InputError("this mapper has a grammar of its own, so leave out grammar=")
+        return self.mapper.grammar
 
 
 def _terms_of(programs: list[Program]) -> list[str]:

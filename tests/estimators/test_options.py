@@ -137,6 +137,13 @@ def test_prices_and_nesting(text, nats):
     assert rules.surcharge(InfixReader(["x0", "x1"]).read(text)) == nats
 
 
+def test_ones_own_function_has_a_price_and_a_limit_of_its_own():
+    functions = {"f": np.tanh, "g": np.cbrt}
+    rules = OperatorRules({"g": 3}, {"g": {"g": 0}}, functions)
+    programs = map(InfixReader(["a"], functions).read, ["f(f(a))", "g(f(a)) + g(a)", "g(f(g(a)))"])
+    assert [*map(rules.surcharge, programs)] == [0, 8, np.inf]
+
+
 @pytest.mark.parametrize("grammar", [None, "<e> ::= sin(<e>) | x0"])
 def test_nesting_holds_even_against_the_truth(grammar):
     y, settings = np.sin(np.sin(a)), {"grammar": grammar, "start": "sin(x0)"}
@@ -203,6 +210,19 @@ def test_a_warm_start_keeps_what_was_found(kind):
     assert estimator.set_params(warm_start=False).fit(X, target).score(X, target) < 0.9
 
 
+@pytest.mark.parametrize("kind", BOTH)
+@pytest.mark.parametrize(
+    "change", [{"operators": ["exp"]}, {"max_size": 3}, {"grammar": "<e> ::= x0 | x1 | x2"}]
+)
+def test_a_warm_start_drops_what_the_settings_no_longer_allow(kind, change):
+    y = a / np.maximum(b, d) + NOISE
+    estimator = fit(y, kind=kind, start="x0 / max(x1, x2)", evaluations=200, warm_start=True)
+    assert Op.MAX in operators_in(estimator)
+    estimator.set_params(start=None, **change)
+    estimator.fit(X, y > np.median(y) if kind is ge.GEClassifier else y)
+    assert not any("/ max" in formula for formula in estimator.front_.formula)
+
+
 def test_a_warm_start_goes_on_with_the_population_of_ones_own_grammar():
     grammar = "<e> ::= <e>+<e> | <e>*<e> | sin(<e>) | x0 | x1 | x2"
     estimator = fit(y := np.sin(a) * b + d * a + NOISE, grammar=grammar, warm_start=True)
@@ -235,6 +255,7 @@ def test_seconds_alone_are_the_budget(kind):
         ({"operators": "sin"}, "names or their prices"),
         ({"operators": ["sine"]}, "did you mean sin"),
         ({"operators": {"sin": -1}}, "price of sin"),
+        ({"operators": ["cube"], "functions": {"cube(a)": "a*a*a"}}, "cube is given as text"),
         ({"nesting": {"sin": 0}}, "dict of dicts"),
         ({"nesting": {"sin": {"sin": -1}}}, "nesting of sin in sin"),
         ({"start": "x0 + height"}, "height"),

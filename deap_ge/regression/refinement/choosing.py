@@ -67,7 +67,7 @@ def choose(
     others = [entry.fit.formula for entry in (*finals, *archive.front())]
     if line and task.price and fitter.quantile is None and not fitter.is_exact(best.fit.loss):
         ridge = shrunken_line(archive.fitter, usable, (task.max_size + 1) // 2)
-        ridge = ridge if ridge and (task.admits is None or task.admits(ridge.formula)) else None
+        ridge = ridge if ridge and task.is_within(ridge.formula) else None
         if ridge and _line_length(task, fitter, ridge) < finals[best] - _discount(archive, best):
             return Choice(ridge.formula, others)
     best = without_roots_of_squares(archive, best, positive) if snaps else best
