@@ -35,7 +35,7 @@ from .search import EVALUATIONS, GEEstimator, Job
 # With the built grammar, evolution gets this share of the budget and the local search the rest.
 _EVOLUTION = 0.15
 _ROWS_TO_CHOOSE_ON = 10_000
-_CALLS_A_FUNCTION = 20
+_CALLS_A_FUNCTION, _JOINED_COLUMNS = 20, 3
 
 
 class GERegressor(RegressorMixin, GEEstimator):  # type: ignore[misc]
@@ -172,10 +172,9 @@ class GERegressor(RegressorMixin, GEEstimator):  # type: ignore[misc]
         budget, seconds, task = self._budget, self.seconds, job.task
         task.centre_far_columns(job.rows.X)
         task.offer_calls(_calls(job, self.functions), job.rows.X)
-        # Edits only combine the user's own functions, which it takes evolution to nest.
-        share = _EVOLUTION * (
-            3 if len(task.atoms) > task.atoms.width and (self.functions or job.rules) else 1
-        )
+        # Edits leave a call whole, so it takes evolution to nest it and to tune the numbers in it.
+        has_calls = len(task.atoms) > task.atoms.width and bool(self.functions or job.rules)
+        share = _EVOLUTION * (3 if has_calls else 1)
 
         def spent(work: float) -> float:
             by_work = work / (budget * WORK_AN_EVALUATION) if budget else 0.0
@@ -191,7 +190,7 @@ class GERegressor(RegressorMixin, GEEstimator):  # type: ignore[misc]
         limits: dict[str, Any] = {"evaluations": budget and max(round(share * budget), 1)}
         limits |= {"seconds": seconds and share * seconds}
         limits = {"evaluations": 1} if refiner.is_solved else limits
-        evolved = self._evolve(job, Loss("mse"), is_seeding=True, **limits)
+        evolved = self._evolve(job, Loss("mse"), is_seeding=True, tunes=has_calls, **limits)
         refiner.offer(task.forms_to_edit([program for _, program in evolved], sample.X))
         with progress_bar("Refining", 1, self.progress) as show:
             refiner.run(is_patient=budget is None)
@@ -200,7 +199,10 @@ class GERegressor(RegressorMixin, GEEstimator):  # type: ignore[misc]
 
 
 def _calls(job: Job, functions: Functions | None) -> Iterator[Program]:
-    """Each function of the user's, and each operator that no edit brings in, on a few columns."""
+    """Each function of the user's, and each operator that no edit brings in, on a few columns.
+
+    One of a single operand also gets sums, differences, products and quotients of two.
+    """
     X, counts = job.rows.X, arities(functions)
     listed = (OPERATORS[op] for op in job.rules.listed or () if op not in IN_PIECES)
     counts |= {operator.infix_name: operator.arity for operator in listed}
@@ -212,7 +214,9 @@ def _calls(job: Job, functions: Functions | None) -> Iterator[Program]:
     for name, count in counts.items():
         width = max(count, math.ceil(_CALLS_A_FUNCTION ** (1 / count)))
         strongest = [f"x[{i}]" for i in sorted(order[:width])]
-        for operands in islice(permutations(strongest, count), _CALLS_A_FUNCTION):
+        pairs = permutations([f"x[{i}]" for i in order[:_JOINED_COLUMNS]], 2) if count == 1 else ()
+        joined = [[f"{a} {sign} {b}"] for a, b in pairs for sign in "+-*/"]
+        for operands in (*islice(permutations(strongest, count), _CALLS_A_FUNCTION), *joined):
             yield reader.read(f"{name}({', '.join(operands)})")
 
 

@@ -237,12 +237,14 @@ class GEEstimator(TransformerMixin, ModelEstimator, ABC):  # type: ignore[misc]
         *,
         outputs: int = 1,
         is_seeding: bool = False,
+        tunes: bool | None = None,
         refining: Refining | None = None,
         **limits: Any,
     ) -> list[tuple[Phenotype | None, Program]]:
         """Evolve on a sample with the `needed` rows. Gives unweighted formulas, the best first.
 
-        A run that `is_seeding` the local search leaves it to tune numbers and to use the starts.
+        A run that `is_seeding` the local search leaves it to use the starts. `tunes` says whether
+        the best formulas' numbers are fitted, if that is not left to `fit_numbers`.
         With `refining`, that search may be a step of the run.
         """
         most = min(self.max_samples, _ROWS_FOR_SEEDS) if is_seeding else self.max_samples
@@ -293,7 +295,7 @@ class GEEstimator(TransformerMixin, ModelEstimator, ABC):  # type: ignore[misc]
         self._survivors = mapper, [list(each) for each in leaders[:_SURVIVORS]]
         finalists = mapper.map_many(leaders[:_FINALISTS])
         finalists = result.phenotype.as_batch().join(finalists, *by_size.batches())
-        tunes = self._tunes and not is_seeding
+        tunes = self._tunes if tunes is None else tunes
         tuner = problem(fit_numbers=True, steps=_FINAL_STEPS, **settings) if tunes else None
         ranked: dict[Program, Phenotype | None] = {}
         for phenotype, program in fitness.ranked(finalists, tuner):

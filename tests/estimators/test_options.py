@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.optimize import minimize
+from scipy.special import erf
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import recall_score
@@ -112,6 +113,11 @@ def test_only_the_listed_operators_are_used(kind, names):
 
 def test_a_listed_operator_is_found():
     assert fit(np.maximum(a, b) * d, operators=["max"]).formula_ == "x2 * max(x0, x1)"
+
+
+def test_ones_own_function_is_found_around_two_columns():
+    formula = fit(2 * erf(a / b) * d, functions={"erf": erf}).formula_
+    assert formula == "2 * x2 * erf(x0 / x1)"
 
 
 def test_of_two_operators_that_would_do_the_cheaper_is_taken():
