@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from ..errors import InputError, require_choice
 from ..grammar import Phenotype
-from ..programs import OPERATORS, InfixReader, Program
+from ..programs import OPERATORS, InfixReader, Program, Programs
 from ..programs.reading.names import arities
 from ..programs.reading.reader import Functions
 from ..progress import progress_bar
@@ -30,7 +30,7 @@ from .model import Model
 from .operator_rules import Nesting, Operators
 from .refining import Refining
 from .rows import Rows
-from .search import EVALUATIONS, GEEstimator, Job
+from .search import EVALUATIONS, FINAL_STEPS, GEEstimator, Job
 
 # With the built grammar, evolution gets this share of the budget and the local search the rest.
 _EVOLUTION = 0.15
@@ -118,7 +118,7 @@ class GERegressor(RegressorMixin, GEEstimator):  # type: ignore[misc]
         sample = everything.take(order[: self.max_samples])
         with np.errstate(all="ignore"), threadpool_limits(1, "blas"):
             if self._searches_freely:
-                formulas, refines = self._refined(job, sample), True
+                formulas, refines = self._refined(job, loss, sample), True
             else:
                 settings = self.local_search, self._tunes, self._budget, self.population
                 refining = Refining(job.task, sample, *settings)
@@ -167,7 +167,7 @@ class GERegressor(RegressorMixin, GEEstimator):  # type: ignore[misc]
             return refining.unrestricted([*sentences, *job.earlier])
         return refining.kept_to_the_grammar(sentences, job.earlier)
 
-    def _refined(self, job: Job, sample: Fitter) -> list[Sum]:
+    def _refined(self, job: Job, loss: Loss, sample: Fitter) -> list[Sum]:
         """The best formulas of the local search, which is given those that evolve."""
         budget, seconds, task = self._budget, self.seconds, job.task
         task.centre_far_columns(job.rows.X)
@@ -184,6 +184,8 @@ class GERegressor(RegressorMixin, GEEstimator):  # type: ignore[misc]
 
         refiner = Refiner(task, sample, spent, job.seed)
         refiner.offer(task.forms_to_edit([*job.starts, *job.earlier], sample.X))
+        if job.starts and len(task.atoms) > task.atoms.width:
+            refiner.offer(task.forms_to_edit(self._tuned_starts(job, loss), sample.X))
         began = time.monotonic()
         with progress_bar("Looking for a law", OPENING, self.progress) as show:
             refiner.closed_forms(OPENING, is_fresh=not (job.starts or job.earlier))
@@ -196,6 +198,13 @@ class GERegressor(RegressorMixin, GEEstimator):  # type: ignore[misc]
             refiner.run(is_patient=budget is None)
             show(1, "")
         return refiner.finalists()
+
+    def _tuned_starts(self, job: Job, loss: Loss) -> list[Program]:
+        """With all their numbers fitted, even those in calls that the local search leaves whole."""
+        rows = job.rows.drawn(self.max_samples, job.seed)
+        settings = {"scaling": "terms", "fit_numbers": True, "steps": FINAL_STEPS}
+        problem = loss.problem(job.rows.X[rows], job.rows.y[rows], **settings)
+        return [each for each in problem.tuned(Programs.of(job.starts)) if each is not None]
 
 
 def _calls(job: Job, functions: Functions | None) -> Iterator[Program]:

@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _FINALISTS, _SURVIVORS = 10, 50
-_FINAL_STEPS = 20
+FINAL_STEPS = 20
 _ROWS_FOR_SEEDS = 400
 
 
@@ -296,7 +296,7 @@ class GEEstimator(TransformerMixin, ModelEstimator, ABC):  # type: ignore[misc]
         finalists = mapper.map_many(leaders[:_FINALISTS])
         finalists = result.phenotype.as_batch().join(finalists, *by_size.batches())
         tunes = self._tunes if tunes is None else tunes
-        tuner = problem(fit_numbers=True, steps=_FINAL_STEPS, **settings) if tunes else None
+        tuner = problem(fit_numbers=True, steps=FINAL_STEPS, **settings) if tunes else None
         ranked: dict[Program, Phenotype | None] = {}
         for phenotype, program in fitness.ranked(finalists, tuner):
             if program is not None:

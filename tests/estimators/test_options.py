@@ -120,6 +120,12 @@ def test_ones_own_function_is_found_around_two_columns():
     assert formula == "2 * x2 * erf(x0 / x1)"
 
 
+def test_the_numbers_in_a_starts_calls_are_fitted():
+    y, start = 3 * erf(0.73 * a - 2.2) + b, "erf(0.6*x0 - 2) + x1"
+    estimator = fit(y, functions={"erf": erf}, start=start, evaluations=100)
+    assert "3 * erf(0.73 * x0 - 2.2)" in str(estimator.model_)
+
+
 def test_of_two_operators_that_would_do_the_cheaper_is_taken():
     y = 2 * np.sin(a + 0.7) + NOISE
     for cheap, dear in [("sin", "cos"), ("cos", "sin")]:
