@@ -109,7 +109,7 @@ def test_the_built_grammar_is_all_formulas_and_divides_only_by_positive_columns(
 
 def test_the_search_sees_a_sample_and_the_weights_all_rows():
     y = X[:, 0] + rng.normal(size=len(X))
-    model = ge.GERegressor("<e> ::= x0", max_samples=10, **QUICK).fit(X, y)
+    model = ge.GERegressor("<e> ::= x0", max_samples=10, fit_numbers=False, **QUICK).fit(X, y)
     np.testing.assert_allclose(model.predict(X), np.polyval(np.polyfit(X[:, 0], y, 1), X[:, 0]))
     rare = np.arange(len(X)) == 77
     assert len(ge.GEClassifier(max_samples=10, **QUICK).fit(X, rare).classes_) == 2

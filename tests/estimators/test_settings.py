@@ -94,8 +94,8 @@ def fit(kind, **changes):
 
 
 @cache
-def outcome(kind, name=None):
-    estimator = fit(kind, **{name: ESTIMATORS[kind][1][name]} if name else {})
+def outcome(kind, *names):
+    estimator = fit(kind, **{name: ESTIMATORS[kind][1][name] for name in names})
     history = estimator.history_.to_csv() if hasattr(estimator, "history_") else None
     return estimator.formula_, history
 
@@ -108,7 +108,9 @@ def test_the_tables_have_every_class_and_every_setting():
 
 @pytest.mark.parametrize(("kind", "name"), cases(ESTIMATORS))
 def test_a_setting_changes_an_estimators_result(kind, name):
-    assert outcome(kind, name) != outcome(kind)
+    # The local search reaches one formula here, whatever population seeds it.
+    others = ["local_search"] * ((kind, name) == (ge.GERegressor, "population"))
+    assert outcome(kind, name, *others) != outcome(kind, *others)
 
 
 @pytest.mark.parametrize(("kind", "name"), cases(PROBLEMS))
