@@ -136,7 +136,8 @@ class Refiner:
             self._first_curves()
         elif turn:
             # A grammar may lack the curves that would show that the data hold a law.
-            stages = [*self._stages(), partial(self.closed_forms, 0.1, turn % 2 == 0)]
+            stages = self._stages()
+            stages.append(partial(self.closed_forms, 0.1, turn % 2 == 0))
             stages[(turn - 2) % len(stages)]()
 
     def plainest(self) -> list[Sum]:
