@@ -10,7 +10,7 @@ from .kinds import BOOL, CHAR, FLOAT, INT, ITEM_OF, LIST_OF, STR, items_of
 
 _ALWAYS: list[tuple[Any, str]] = [(n, INT) for n in (0, 1, 2, -1)]
 _ALWAYS += [(1.0, FLOAT), (2.0, FLOAT), ("", STR)]
-_MOST_OF_A_KIND = 6
+_MAX_OF_A_KIND = 6
 
 
 def all_constants(
@@ -80,4 +80,4 @@ def _common_start(texts: list[str]) -> str:
 def _common(groups: Iterable[Iterable[Any]], least: float) -> list[Any]:
     """What is in at least so many groups, and in two, the commonest first."""
     counts = Counter(member for group in groups for member in sorted(group))
-    return [each for each, n in counts.most_common(_MOST_OF_A_KIND) if n >= max(least, 2)]
+    return [each for each, n in counts.most_common(_MAX_OF_A_KIND) if n >= max(least, 2)]

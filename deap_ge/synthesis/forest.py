@@ -44,7 +44,7 @@ class Forest:
         return found
 
 
-class Lottery:
+class RouletteWheel:
     """Draws an item of a rule, by weight. The items are in the order of their rules."""
 
     def __init__(self, rules: IntArray, weights: FloatArray) -> None:

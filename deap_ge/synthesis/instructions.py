@@ -2,6 +2,9 @@
 
 A number, a Boolean or a character is one double. So is a sequence: it holds the place of its items
 in the heap, and their number. A slice therefore copies nothing.
+
+The table of primitives names the instructions in its text. The machine tells their groups apart by
+number, so their order matters.
 """
 
 from ..kernels import helper, natural

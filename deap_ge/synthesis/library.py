@@ -11,13 +11,13 @@ from math import prod
 import numpy as np
 
 from ..kernels import BoolArray, FloatArray, IntArray, KeyArray, Ragged
-from .forest import Forest, Lottery, Spans, assembled, primitive_counts
+from .forest import Forest, RouletteWheel, Spans, assembled, primitive_counts
 from .language import Language
 from .machine import Given, Limits
 from .problem import Synthesis, behaviours
 
 _ROUNDS, _LARGEST = 4, 9
-_PROBES, _MOST_FAILURES = 24, 9
+_PROBES, _MAX_FAILURES = 24, 9
 _TRIES = np.array([1500, 600, 120])  # for each rule and round, by its number of variables
 _SHARES_BY_SIZE = np.array([0, 35, 14, 18, 12, 9, 6, 3, 2, 1])
 _NEVER = 1e-6  # the odds of an option that is drawn only where its rule has no other
@@ -48,8 +48,10 @@ class Library:
         self.arguments = np.where(is_symbol, np.maximum(symbols, -1), -1)
         self._is_leaf, self._odds = (self.arguments < 0).all(axis=1), _odds(problem._language)
         can_wrap = (self.arguments == tables.option_rule[:, None]).any(axis=1)
-        self.options = Lottery(tables.option_rule, np.where(self._is_leaf, _NEVER, self._odds))
-        self.wrappers = Lottery(tables.option_rule, np.where(can_wrap, self._odds, _NEVER))
+        self.options = RouletteWheel(
+            tables.option_rule, np.where(self._is_leaf, _NEVER, self._odds)
+        )
+        self.wrappers = RouletteWheel(tables.option_rule, np.where(can_wrap, self._odds, _NEVER))
         self.nodes = np.arange(-len(self._grammar.terminals), len(places), dtype=np.int32)
         self._singles, self.executions = self.nodes, 0
         starts = np.column_stack([np.arange(len(places)), symbols]) - self.nodes[0]
@@ -120,7 +122,7 @@ class Library:
         weights /= np.bincount(alike)[alike] ** 0.6
         group = self.rules * (_LARGEST + 1) + self.sizes
         weights *= _SHARES_BY_SIZE[self.sizes] / np.bincount(group, weights)[group]
-        self._entries = Lottery(self.rules, weights)
+        self._entries = RouletteWheel(self.rules, weights)
 
 
 def _odds(language: Language) -> FloatArray:
@@ -146,7 +148,7 @@ def _probes(problem: Synthesis, rng: np.random.Generator) -> Given:
         constants, seen = problem._likely[kinds[slot]]
         values = [*rng.permutation(constants)[: _PROBES // 3], *rng.choice(seen, _PROBES)]
         variables[:, slot] = rng.permutation(values[:_PROBES])
-    limits = Limits(given.limits.steps // 8, given.limits.size, _MOST_FAILURES)
+    limits = Limits(given.limits.steps // 8, given.limits.size, _MAX_FAILURES)
     return given._replace(variables=variables, wanted=np.empty(0), limits=limits)
 
 
@@ -156,4 +158,4 @@ def _is_useful(outputs: FloatArray) -> BoolArray:
     first = np.take_along_axis(outputs, ran.argmax(axis=1, keepdims=True), axis=1)
     ones = np.ones(_PROBES, np.uint8)  # a product counts short rows faster than a sum does
     runs, others = ran @ ones, (ran & (outputs != first)) @ ones
-    return np.asarray((runs >= _PROBES - _MOST_FAILURES) & (others > 0))
+    return np.asarray((runs >= _PROBES - _MAX_FAILURES) & (others > 0))

@@ -20,7 +20,7 @@ from .instructions import LARGEST, PAST_LIMIT, RAISES, sequence, stretch
 from .lowering import Code, Programs, lowered, pop, push
 
 LATIN_1 = 256
-_MOST_KEPT = 2**21  # for one batch: values of shared subprograms, and items of such values
+_MAX_KEPT = 2**21  # for one batch: values of shared subprograms, and items of such values
 
 
 class Limits(NamedTuple):
@@ -79,10 +79,10 @@ class _Room(NamedTuple):
 def run(code: Code, trees: Ragged, given: Given) -> Outcome:
     """Run each tree on each case. An empty row fails them all."""
     n_programs, n_cases, (steps, size, _) = len(trees), len(given.variables), given.limits
-    programs = lowered(code, trees, _MOST_KEPT // max(n_cases, 1))
+    programs = lowered(code, trees, _MAX_KEPT // max(n_cases, 1))
     most_code = (int(trees.lengths.max(initial=0)) + 1) * code.longest
     room = _Room(
-        heap=np.empty(len(given.data) + _MOST_KEPT + steps + 2 * size + 32),
+        heap=np.empty(len(given.data) + _MAX_KEPT + steps + 2 * size + 32),
         memory=np.full(2 * n_cases * len(programs.shared), -1.0),
         stack=np.zeros(steps + most_code + 4),
         variables=np.empty(given.variables.shape[1]),
@@ -193,7 +193,7 @@ def _execute(
                     return PAST_LIMIT, False, steps, kept
         elif code == op.KEEP:
             depth, at, cell, before = pop(frames, depth)
-            if not word.operand or free <= len(given.data) + _MOST_KEPT:
+            if not word.operand or free <= len(given.data) + _MAX_KEPT:
                 memory[natural(cell)], memory[natural(cell + 1)] = top, before - steps
                 kept = free if word.operand else kept
         elif code == op.SINGLE:

@@ -25,15 +25,21 @@ def function_source(
     """A module that defines `solve`, given the types of its inputs and outputs."""
     writer, several = _Writer(), len(expressions) > 1
     names = [f"output{number + 1}" for number in range(len(outputs))]
-    body = []
+    body, earlier = [], dict[str, str]()
     for text, name in zip(expressions, names, strict=True):
         node = writer.without_long_constants(ast.parse(text, mode="eval").body)
+        whole = ast.unparse(node)
+        for known in sorted(earlier, key=len, reverse=True):
+            node = _Replacer(known, earlier[known]).visit(node)
+        if len(whole) >= _WORTH_A_NAME:
+            earlier.setdefault(whole, name)
         body += writer.lines(node, f"{name} =" if several else "return")
     body += [f"return {', '.join(names)}"] if several else []
     parameters = ", ".join(f"input{n + 1}: {ANNOTATIONS[kind]}" for n, kind in enumerate(inputs))
     result = ", ".join(ANNOTATIONS[kind] for kind in outputs)
     head = f"def solve({parameters}) -> {f'tuple[{result}]' if several else result}:"
     function = Tidier().visit(ast.parse("\n".join([head, *_indented(body)])))
+    _number_in_order(function)
     modules = sorted(names_in(function) & {"functools", "itertools", "math"})
     parts = ["\n".join(f"import {name}" for name in modules), "\n".join(writer.constants)]
     preamble = "\n\n".join(filter(None, parts))
@@ -53,7 +59,7 @@ class _Writer:
             is_literal = isinstance(part, ast.List | ast.Constant) and not names_in(part)
             if is_literal and len(text := ast.unparse(part)) > _LONG_CONSTANT:
                 if text not in self._constant_names:
-                    name = self._new_name("TABLE" if isinstance(part, ast.List) else "TEXT")
+                    name = self.new_name("TABLE" if isinstance(part, ast.List) else "TEXT")
                     self._constant_names[text] = name
                     self.constants.append(f"{name} = {_wrapped(part)}")
                 node = _Replacer(text, self._constant_names[text]).visit(node)
@@ -63,7 +69,7 @@ class _Writer:
         """Statements that end by returning or assigning the node's value."""
         lines = []
         while part := _part_to_name(node):
-            name, text = self._new_name(_name_for(part)), ast.unparse(part)
+            name, text = self.new_name(_name_for(part)), ast.unparse(part)
             node = _Replacer(text, name).visit(node)
             lines += self.lines(ast.parse(text, mode="eval").body, f"{name} =")
         if not isinstance(node, ast.IfExp):
@@ -75,7 +81,7 @@ class _Writer:
         rest = self.lines(otherwise, ending)
         return [*lines, *rest] if ending == "return" else [*lines, "else:", *_indented(rest)]
 
-    def _new_name(self, stem: str) -> str:
+    def new_name(self, stem: str) -> str:
         self._uses[stem] += 1
         return stem if self._uses[stem] == 1 else f"{stem}{self._uses[stem]}"
 
@@ -87,6 +93,19 @@ class _Replacer(ast.NodeTransformer):
     def visit(self, node: Any) -> Any:
         is_it = isinstance(node, ast.expr) and ast.unparse(node) == self._text
         return ast.Name(self._name) if is_it else self.generic_visit(node)
+
+
+def _number_in_order(function: ast.AST) -> None:
+    """A whole was named before its parts, but is computed after them."""
+    assignments = [each for each in ast.walk(function) if isinstance(each, ast.Assign)]
+    assigned = [
+        ast.unparse(each.targets[0]) for each in sorted(assignments, key=lambda a: a.lineno)
+    ]
+    writer, old = _Writer(), [name for name in dict.fromkeys(assigned) if "output" not in name]
+    new = {name: writer.new_name(name.rstrip("0123456789")) for name in old}
+    for node in ast.walk(function):
+        if isinstance(node, ast.Name):
+            node.id = new.get(node.id, node.id)
 
 
 def _part_to_name(node: Any) -> Any:

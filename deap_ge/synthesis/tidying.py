@@ -9,6 +9,8 @@ from .language import VARIABLES
 # These only iterate over their arguments, so they need no list.
 _EXHAUSTING = {"sum", "min", "max", "sorted", "prod", "join"}
 _ITERATING = {*_EXHAUSTING, "zip", "enumerate", "accumulate", "pairwise"}
+# A call on literals is replaced by its value, but `ord(' ')` says more than 32 does.
+_FOLDED, _GROWING = {"len", "str", "int", "abs", "min", "max"}, {"join", "replace"}
 _OPPOSITE = {ast.In: ast.NotIn, ast.Eq: ast.NotEq, ast.Lt: ast.GtE, ast.LtE: ast.Gt}
 _OPPOSITE |= {after: before for before, after in _OPPOSITE.items()}
 _MIRRORED = {ast.Eq: ast.Eq, ast.Lt: ast.Gt, ast.LtE: ast.GtE}
@@ -31,13 +33,15 @@ class Tidier(ast.NodeTransformer):
     def visit(self, node: Any) -> Any:
         self.generic_visit(node)
         rewrite = getattr(self, f"_{type(node).__name__.lower()}", None)
-        return rewrite(node) if rewrite else node
+        return _folded(rewrite(node) if rewrite else node)
 
     def _call(self, node: Any) -> Any:
         name, loop = called(node), _filter_of(node)
         text = getattr(loop.iter, "value", None) if loop and loop.ifs else None
         if isinstance(text, str) and text and not names_in(loop.target) & names_in(*loop.ifs):
             return ast.IfExp(loop.ifs[0], loop.iter, ast.Constant(""))
+        if name in ("min", "max") and not node.keywords and getattr(node.args[0], "elts", [])[1:]:
+            node.args = node.args[0].elts if len(node.args) == 1 else node.args
         if name in ("min", "max") and len(node.args) > 1:
             node.args = [
                 each
@@ -55,6 +59,7 @@ class Tidier(ast.NodeTransformer):
 
     def _listcomp(self, node: Any) -> Any:
         loop = node.generators[0]
+        loop.ifs = [test for test in loop.ifs if getattr(test, "value", None) is not True]
         used = names_in(node.elt, *loop.ifs)
         if called(loop.iter) == "enumerate" and loop.target.elts[0].id not in used:
             loop.target, loop.iter = loop.target.elts[1], loop.iter.args[0]
@@ -66,6 +71,8 @@ class Tidier(ast.NodeTransformer):
         for name in ast.walk(loop.target):
             if isinstance(name, ast.Name) and name.id not in names_in(node.elt, *loop.ifs):
                 name.id = "_"
+        if isinstance(node, ast.ListComp) and _filter_of(node) and not loop.ifs:
+            return ast.Call(ast.Name("list"), [loop.iter], [])
         return node
 
     _generatorexp = _listcomp
@@ -73,8 +80,11 @@ class Tidier(ast.NodeTransformer):
     def _binop(self, node: Any) -> Any:
         if isinstance(node.op, ast.Add) and isinstance(node.left, ast.UnaryOp):
             node.left, node.right = node.right, node.left
-        if isinstance(node.op, ast.Add) and isinstance(node.right, ast.UnaryOp):
-            node.op, node.right = ast.Sub(), node.right.operand
+        while isinstance(node.op, ast.Add | ast.Sub) and isinstance(node.right, ast.UnaryOp):
+            node.op = ast.Sub() if isinstance(node.op, ast.Add) else ast.Add()
+            node.right = node.right.operand
+        if isinstance(node.left, ast.List) and isinstance(node.right, ast.List):
+            return ast.List([*node.left.elts, *node.right.elts])
         if not isinstance(node.op, ast.Pow):  # one float makes the result a float
             is_division, left = isinstance(node.op, ast.Div), node.left
             node.left = _unconverted(left)
@@ -84,6 +94,8 @@ class Tidier(ast.NodeTransformer):
 
     def _unaryop(self, node: Any) -> Any:
         test = node.operand
+        if isinstance(test, ast.UnaryOp):  # types allow only two minuses, or two `not`s
+            return test.operand
         if isinstance(test, ast.Compare) and len(test.ops) == 1 and type(test.ops[0]) in _OPPOSITE:
             test.ops = [_OPPOSITE[type(test.ops[0])]()]
             return test
@@ -104,6 +116,20 @@ class Tidier(ast.NodeTransformer):
             each for value, same in groups for each in (value.values if same else [value])
         ]
         return node
+
+
+def _folded(node: Any) -> Any:
+    """An operation on literals as its value, unless that is longer or might be slow to find."""
+    if not isinstance(node, ast.BinOp | ast.Subscript | ast.Call) or names_in(node) - _FOLDED:
+        return node
+    if any(isinstance(n, ast.Mult | ast.Pow) or called(n) in _GROWING for n in ast.walk(node)):
+        return node
+    try:
+        value = repr(eval(text := ast.unparse(node)))
+    except (ArithmeticError, LookupError, ValueError):
+        return node
+    literal = ast.parse(value, mode="eval").body
+    return literal if len(value) < len(text) and not names_in(literal) else node  # `inf` is a name
 
 
 def _filter_of(node: Any) -> Any:

@@ -119,7 +119,7 @@ def test_sharing_subprograms_changes_no_outcome(kind, monkeypatch):
 
 def test_values_that_no_longer_fit_the_heap_are_made_again():
     sizes = np.arange(5000) % 500 + 500
-    assert sizes.sum() > 1.5 * machine._MOST_KEPT
+    assert sizes.sum() > 1.5 * machine._MAX_KEPT
     examples = [((n, row), 0) for row, n in enumerate(sizes.tolist())]
     problem = Synthesis(examples, without=set(NAMES) - {"range", "sum", "index"})
     mapper, texts = ge.CFGGP(problem.grammar), ["sum({})", "{}[1]"]

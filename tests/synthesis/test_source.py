@@ -17,6 +17,20 @@ def body(text):
     ("text", "tidy"),
     [
         ("((-1) + (input1[0] + (-2)))", "input1[0] - 2 - 1"),
+        ("((input1[0] * input1[1]) - (-1))", "input1[0] * input1[1] + 1"),
+        ("(input1[0] - (-(-input1[1])))", "input1[0] - input1[1]"),
+        ("(input1[0] + (1 - 2))", "input1[0] - 1"),
+        ("((1 - (2 + 2)) ** input1[0])", "(-3) ** input1[0]"),
+        ("sum(list(range(1, 144 + 1)))", "sum(range(1, 145))"),
+        ("('aeiouy'[:(-1)][::-1].upper() * input1[0])", "'UOIEA' * input1[0]"),
+        ("(input1[0] + (1 // 0))", "input1[0] + 1 // 0"),
+        ("(input1[0] + ((9 ** (9 ** 99)) + 1))", "input1[0] + (9 ** 9 ** 99 + 1)"),
+        ("(input1[0] + (1.0 / 5e-324))", "input1[0] + 1.0 / 5e-324"),
+        ("min(([input1[0], 1, 2] + [input1[1]]))", "min(input1[0], 1, 2, input1[1])"),
+        ("min([input1[0]])", "min([input1[0]])"),
+        ("sum(n for n in input1 if True)", "sum(n for n in input1)"),
+        ("[n for n in input1][int(str(len('abc')))]", "list(input1)[3]"),
+        ("(input1[0] + ord(' '))", "input1[0] + ord(' ')"),
         ("min(min(1, len(input1)), min(input1))", "min(1, len(input1), min(input1))"),
         ("(not (2 in input1))", "2 not in input1"),
         ("(not (2 < input1[0]))", "input1[0] <= 2"),
@@ -55,3 +69,20 @@ def test_only_the_modules_that_are_used_are_imported_and_long_constants_have_nam
         "    output2 = input1\n    return output1, output2\n"
     )
     assert function_of(source)(37) == (6, 37)
+
+
+def test_names_are_numbered_in_the_order_of_their_lines():
+    inner = "[(n + 1) for n in input1]"
+    outer = f"[(n * n) for n in ({inner} + {inner})]"
+    assert body(f"({outer}[0] - {outer}[1])").splitlines() == [
+        "items = [n + 1 for n in input1]",
+        "items2 = [n * n for n in items + items]",
+        "return items2[0] - items2[1]",
+    ]
+
+
+def test_an_output_uses_an_earlier_one():
+    texts = ["sorted(input1)[1]", "(sum(input1) - sorted(input1)[1])"]
+    source = function_source(texts, ["ints"], ["int"] * 2)
+    assert "output2 = sum(input1) - output1\n" in source
+    assert function_of(source)([7, 1, 3]) == (3, 8)
