@@ -7,6 +7,8 @@ from ..grammar.preorder import subtree_stats
 from ..kernels import FloatArray, IntArray, Ragged, natural
 from ..kernels.jit import lean_kernel
 
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
 Spans = IntArray
 """Stretches of an array of nodes. The last axis has a start and a stop."""
 
@@ -100,4 +102,21 @@ def _assemble(nodes: IntArray, pieces: Spans, values: IntArray, offsets: IntArra
 
 def primitive_counts(trees: Ragged) -> IntArray:
     """The size of each program: its primitives, variables and constants."""
-    return np.diff(np.flatnonzero(trees.values >= 0).searchsorted(trees.offsets))
+    return sizes_and_keys(trees)[0]
+
+
+def sizes_and_keys(trees: Ragged) -> tuple[IntArray, IntArray]:
+    """The size of each program, and a hash of its tree."""
+    sizes, keys = np.empty((2, len(trees)), np.int64)
+    _summarise(trees.values, trees.offsets, sizes, keys)
+    return sizes, keys
+
+
+@lean_kernel
+def _summarise(nodes: IntArray, offsets: IntArray, sizes: IntArray, keys: IntArray) -> None:
+    for row in range(len(sizes)):
+        size, key, at = 0, np.uint64(0), offsets[row]
+        while at < offsets[row + 1]:
+            node, at = nodes[natural(at)], at + 1
+            size, key = size + (node >= 0), (key + np.uint64(node)) * _MIXER
+        sizes[row], keys[row] = size, key

@@ -70,7 +70,8 @@ class Language:
         self._constants, self._heap = constants, heap
         self.slots = self._inputs | {v: k for k in VARIABLES if k in kinds for v in VARIABLES[k]}
         allowed = (each for each in PRIMITIVES if {*each.name.split()}.isdisjoint(without))
-        self._forms = [form for each in allowed for form in _forms(each, kinds)]
+        forms = [form for each in allowed for form in _forms(each, kinds)]
+        self._forms = {k: [each for each in forms if each[0].result == k] for k in kinds}
         self._written: dict[tuple[Primitive, Sequence[str]], tuple[list[str], Words]] = {}
         self.options = self._reachable(Rule(output))
         names: dict[Any, Any] = {rule: rule.name for rule in self.options}
@@ -102,9 +103,7 @@ class Language:
             yield Option([text], ((op.CONSTANT, 0, self._heap.add(value, rule.kind)),))
 
     def _applications(self, rule: Rule) -> Iterator[Option]:
-        for form, deep in self._forms:
-            if form.result != rule.kind:
-                continue
+        for form, deep in self._forms[rule.kind]:
             arguments = [_argument(each, rule.scope) for each in form.arguments]
             if len(arguments[-1].scope) > 2:
                 continue

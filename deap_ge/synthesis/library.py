@@ -11,7 +11,7 @@ from math import prod
 import numpy as np
 
 from ..kernels import BoolArray, FloatArray, IntArray, KeyArray, Ragged
-from .forest import Forest, RouletteWheel, Spans, assembled, primitive_counts
+from .forest import Forest, RouletteWheel, Spans, assembled, primitive_counts, sizes_and_keys
 from .language import Language
 from .machine import Given, Limits
 from .problem import Synthesis, behaviours
@@ -80,14 +80,17 @@ class Library:
         # A constant in another type, such as ord(' '), is worth having although it never varies.
         converts = np.array([o.primitive in ("ord", "float") for os in rules.values() for o in os])
         new = assembled(self.nodes, self._skeletons[self._is_leaf])
-        trees, keys = new.take(np.arange(0)), np.empty(0, np.uint64)
+        trees, keys, tried = new.take(np.arange(0)), np.empty(0, np.uint64), np.empty(0, np.int64)
         for round_ in range(_ROUNDS + 1):
             if round_:
                 new = assembled(self.nodes, self.applied(self.options.draw(roots, rng), rng))
-                new = new.take(np.flatnonzero(primitive_counts(new) <= _LARGEST))
+            sizes, hashes = sizes_and_keys(new)
+            rows = _first_of_each(np.append(tried, hashes))[len(tried) :] - len(tried)
+            tried, rows = np.append(tried, hashes[rows]), rows[sizes[rows] <= _LARGEST]
+            new = new.take(rows)
             outputs, *_, runs = problem._run(new, probes)
             self.executions += int(runs.sum())
-            is_basic = primitive_counts(new) <= 1 + converts[self._roots(new)[0]]
+            is_basic = sizes[rows] <= 1 + converts[self._roots(new)[0]]
             useful = np.flatnonzero(is_basic | _is_useful(outputs))
             trees, keys = trees.join(new.take(useful)), np.append(keys, behaviours(outputs[useful]))
             kept = self._smallest_of_each(trees, keys)
@@ -123,6 +126,13 @@ class Library:
         group = self.rules * (_LARGEST + 1) + self.sizes
         weights *= _SHARES_BY_SIZE[self.sizes] / np.bincount(group, weights)[group]
         self._entries = RouletteWheel(self.rules, weights)
+
+
+def _first_of_each(keys: IntArray) -> IntArray:
+    """The places where a key is new, in order. `np.unique` would need a slower, stable sort."""
+    order = keys.argsort()
+    starts = np.flatnonzero(np.append(True, np.diff(keys[order]) != 0))
+    return np.sort(np.minimum.reduceat(order, starts))
 
 
 def _odds(language: Language) -> FloatArray:

@@ -109,6 +109,20 @@ def test_the_library_has_one_entry_for_each_behaviour():
     assert primitive_counts(trees)[(outputs == outputs[:, :1]).all(axis=1)].max() == 1
 
 
+def test_the_library_runs_no_candidate_twice(monkeypatch):
+    problem, tried = Synthesis(SUMS), []
+
+    def run(trees, given):
+        rows = [tuple(trees[row].tolist()) for row in range(len(trees))]
+        assert primitive_counts(trees).tolist() == [sum(n >= 0 for n in row) for row in rows]
+        tried.extend(rows)
+        return Synthesis._run(problem, trees, given)
+
+    monkeypatch.setattr(problem, "_run", run)
+    Library(problem, 1, 0.1)
+    assert len(set(tried)) == len(tried) > 1000
+
+
 @pytest.mark.parametrize("kind", [ge.WHGE, ge.CodonGE, ge.DSGE, ge.CFGGP])
 def test_any_mapper_runs_on_the_problem(kind):
     problem = Synthesis(SUMS, without=set(NAMES) - {"add", "subtract", "abs", "negate"})
