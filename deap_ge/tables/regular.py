@@ -25,6 +25,7 @@ from .rows import MAX_COLUMNS, SAMPLE_ROWS, spread, tidy_cell
 _IS_EXACT = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
 _EXACT = {} if _IS_EXACT else {"float_precision": "round_trip"}
 _USUAL_GAPS = {"", "NA", "N/A", "NaN", "nan", "NULL", "null", "None", "?", "#N/A"}
+_FEW_WORDS = SAMPLE_ROWS // 10
 
 
 class _Lines:
@@ -120,10 +121,10 @@ class _ParsedCells(Cells):
         self._lines, self._numbers = lines, dict[str, pd.Series]()
         self._texts: dict[str, pd.Series] = {}
         for name, (_, column) in zip(self.names, parsed.set_axis(self.index).items(), strict=True):
-            if column.dtype == object:
-                self._keep(name, column)
-            else:
+            if column.dtype == float:
                 self._numbers[name] = column
+            else:
+                self._keep(name, column)
 
     def frame(self) -> pd.DataFrame:
         self._read(self.names)
@@ -153,9 +154,14 @@ class _ParsedCells(Cells):
             self._keep(wanted[place], cells)
 
     def _keep(self, name: str, cells: pd.Series) -> None:
-        codes, distinct = pd.factorize(cells.to_numpy())
+        codes, distinct = pd.factorize(cells.values)
         tidy = np.array([*map(tidy_cell, distinct)], object)
         self._texts[name] = pd.Series(tidy[codes], self.index, object, name)
+
+
+def _text_kind(sample: NDArray[np.object_]) -> Any:
+    """pandas reads a few repeated words faster as categories, and many distinct ones slower."""
+    return "category" if len(set(sample)) <= _FEW_WORDS else object
 
 
 def parse_regular(
@@ -175,7 +181,7 @@ def parse_regular(
         if decimal == "," and lines.hold(b"."):  # pandas may take a mark of thousands for a point
             return None
         gaps = _USUAL_GAPS | set(filter(is_no_value, frame.iloc[:, numeric].to_numpy().ravel()))
-        kinds = dict.fromkeys(range(lines.width), object) | dict.fromkeys(numeric, float)
+        kinds = dict(enumerate(map(_text_kind, frame.to_numpy().T))) | dict.fromkeys(numeric, float)
         options = {"na_values": dict.fromkeys(numeric, gaps), "decimal": decimal, **_EXACT}
         parsed = lines.parse([*kinds], dtype=kinds, **options)
     except ValueError:

@@ -93,6 +93,7 @@ def test_both_ways_agree(tmp_path, monkeypatch):
     for seed in [*range(150), 747]:
         content, options = random_file(seed)
         path.write_bytes(content)
+        monkeypatch.setattr(regular, "_FEW_WORDS", seed % 2 * 100)  # as categories, or as objects
         monkeypatch.setattr(reading, "parse_regular", lambda *_: None)
         expected = everything(path, options)
         monkeypatch.setattr(reading, "parse_regular", noted)
@@ -123,6 +124,16 @@ def test_usual_files_are_not_read_cell_by_cell(frame, saved, tmp_path, monkeypat
     X, y = read_table(tmp_path / "table.csv").examples("kind", labels=True)
     assert X.to_numpy().tolist() == frame[["a", "y"]].to_numpy().tolist()
     assert y.tolist() == frame["kind"].tolist()
+
+
+def test_words_are_kept_when_each_of_pandas_chunks_has_others(tmp_path, monkeypatch):
+    monkeypatch.delattr(reading, "_cell_by_cell")
+    words = ["red"] * 40_000 + [""] * 40_000 + ["NA", "007", " é "]
+    path, header = tmp_path / "table.csv", ",".join(f"x{i}" for i in range(32))
+    path.write_text("\n".join([f"{header},kind", *("1," * 32 + word for word in words)]), "utf-8")
+    table = read_table(path, missing="drop")
+    with pytest.warns(UserWarning, match="dropped 40000 of"):
+        assert table.select(texts=["kind"])["kind"].tolist() == [*words[:40_000], "NA", "007", "é"]
 
 
 @pytest.mark.parametrize("cell", ["NA", "oops"])
