@@ -2,20 +2,22 @@
 
 import time
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from deap import base
 
 import deap_ge as ge
 
-from .timing import Row, race
+from .timing import Row, race, race_all
 
 
 def rows() -> Iterator[Row]:
     pagie = ge.benchmark("pagie1")
     yield _threads(pagie.grammar, pagie, 5000, 30)
     yield _threads(pagie.grammar, tall_pagie(), 500, 10)
-    yield _workers()
+    yield _study(30)
+    yield _study(120)
 
 
 def tall_pagie(points: int = 50_000) -> ge.Regression:
@@ -36,11 +38,20 @@ def _threads(grammar: ge.Grammar, problem: ge.Regression, size: int, generations
     return Row("a generation on two threads", "one thread", 1.7, *times, note)
 
 
-def _workers() -> Row:
-    study = ge.Study(["pagie1", "mopm3"], ["whge"], {"preset": "paper"}, seeds=30)
+def _study(seeds: int) -> Row:
+    """The note parts what the machine loses, when both cores are busy, from what we lose."""
+    grid = ["pagie1", "mopm3"], ["whge"], {"preset": "paper"}
+    ge.Study(*grid, seeds=1).run(workers=1, progress=False)  # loads the kernels
+    study, latest = ge.Study(*grid, seeds=seeds), {}
 
     def run(workers: int) -> int:
-        return len(study.run(None, workers=workers, progress=False).runs)
+        latest[workers] = study.run(workers=workers, progress=False).runs
+        return 1
 
-    times = race(lambda: run(2), lambda: run(1), 3, time.perf_counter)
-    return Row("a study on two workers", "one worker", 1.8, *times, "60 runs, start-up included")
+    two, one = race_all([partial(run, 2), partial(run, 1)], 3, time.perf_counter, are_warm=True)
+    alone, paired = latest[1]["seconds"], latest[2]["seconds"]
+    slowing = (paired / alone).median()
+    is_first = latest[2]["seed"] == 1  # these have their worker's start in them
+    lost = two[-1] - paired.mask(is_first, slowing * alone).sum() / 2
+    note = f"in the last round, runs took {slowing:.2f} times as long, and all else {lost:.1f} s"
+    return Row(f"a study of {2 * seeds} runs on two workers", "one worker", 1.8, two, one, note)

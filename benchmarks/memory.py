@@ -21,10 +21,12 @@ from deap_ge.cli.main import main
 sys.argv[1:] = "fit", sys.argv[1], "--target", "y", "--evaluations", "2000"
 main()
 """
-_THEIRS = """
+_READING = """
 import pandas
-from sklearn.linear_model import {0}
 table = pandas.read_csv(sys.argv[1])
+"""
+_FITTING = """
+from sklearn.linear_model import {0}
 {0}().fit(table.drop(columns="y"), table["y"])
 """
 
@@ -50,9 +52,11 @@ def _fitting(target: str, frame: pd.DataFrame, peer: str) -> Row:
         frame[:300].to_csv(path := Path(folder, "table.csv"), index=False)
         for _ in range(2):  # the first may compile
             run(_OURS, path)
-        note = f"ours is {peaks[-1] / 1e6:.0f} MB on 300 rows"
         frame.to_csv(path, index=False)
-        sides = [partial(run, code, path) for code in (_OURS, _THEIRS.format(peer))]
+        run(_READING, path)
+        small, reading = (f"{peak / 1e6:.0f} MB" for peak in peaks[-2:])
+        note = f"ours is {small} on 300 rows, and `read_csv` alone takes {reading}"
+        sides = [partial(run, code, path) for code in (_OURS, _READING + _FITTING.format(peer))]
         ours, theirs = race_all(sides, 1, clock=lambda: sum(peaks), are_warm=True)
     work = f"`deap-ge fit` to a million rows of {target}"
     return Row(work, f"pandas and `{peer}`", 1 / 3, ours, theirs, note, unit="B")
