@@ -172,17 +172,19 @@ def _logistic(terms: list[Program], rows: Rows, columns: Columns) -> tuple[Progr
     shares = rows.weights / rows.weights.sum()
     design, kept = np.ones((len(terms) + 1, len(shares))), []
     for term in terms:
-        values = term(columns)
+        values = design[len(kept)]
+        values[:] = term(columns)
         values -= (mean := shares @ values)
         if 1e-13 * abs(mean) < (spread := np.sqrt(shares @ np.square(values))) < np.inf:
-            design[len(kept)] = values / spread
+            values /= spread
             kept.append((term, mean, spread))
+    design[len(kept)] = 1
     terms, means, spreads = ([each[i] for each in kept] for i in range(3))
-    is_binary = (
-        rows.y.max() == 1
-    )  # its one score is the difference of two, each with half the prior
+    # Two classes have one score: the difference of two, each with half the prior.
+    is_binary = rows.y.max() == 1
     prior = _PRIOR / 2 if is_binary else _PRIOR
-    fit = fit_logistic(design[: len(kept) + 1], rows.y, shares * rows.count, prior)
+    shares *= rows.count
+    fit = fit_logistic(design[: len(kept) + 1], rows.y, shares, prior)
     fit = fit[1:] - fit[:1] if is_binary else fit
     weights = (fit[:, :-1] / spreads).T
     return weighted_sum(terms, weights, fit[:, -1] - means @ weights), terms

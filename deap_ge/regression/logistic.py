@@ -5,6 +5,7 @@ The cost of a step is in proportion to the classes. Weights are arrays by (class
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -55,7 +56,7 @@ class _LogLoss:
                 return point.weights + step
             weights, loss = point.weights, point.loss
             for length in 0.5 ** np.arange(_MAX_HALVINGS):
-                point = self._at(weights + length * step)
+                point = self._at(weights + length * step, reusing=point)
                 if point.loss <= loss - 1e-4 * length * promised:
                     break
             else:
@@ -78,32 +79,46 @@ class _LogLoss:
         weights[:, -1] = _centred(np.log(totals))
         return self._at(weights)
 
-    def _at(self, weights: FloatArray) -> _Point:
-        scores = weights @ self.design
-        scores -= scores.max(axis=0)
-        own = self.shares @ np.take_along_axis(scores, self.labels[None], axis=0)[0]
-        totals = np.exp(scores, out=scores).sum(axis=0)
-        scores /= totals
-        penalty = np.sum(self.ridges * weights**2) / 2
-        return _Point(weights, float(self.shares @ np.log(totals) - own + penalty), scores)
+    @cached_property
+    def _chunks(self) -> list[slice]:
+        return [slice(start, start + _CHUNK) for start in range(0, len(self.labels), _CHUNK)]
+
+    def _at(self, weights: FloatArray, reusing: _Point | None = None) -> _Point:
+        """The point with these weights, which overwrites the probabilities of `reusing`."""
+        shape = len(weights), len(self.labels)
+        probabilities = np.empty(shape) if reusing is None else reusing.probabilities
+        loss = 0.0
+        for rows in self._chunks:
+            scores, shares = weights @ self.design[:, rows], self.shares[rows]
+            scores -= scores.max(axis=0)
+            own = shares @ np.take_along_axis(scores, self.labels[None, rows], axis=0)[0]
+            totals = np.exp(scores, out=scores).sum(axis=0)
+            np.divide(scores, totals, out=probabilities[:, rows])
+            loss += shares @ np.log(totals) - own
+        return _Point(weights, float(loss + np.sum(self.ridges * weights**2) / 2), probabilities)
 
     def _gradient(self, point: _Point) -> FloatArray:
-        errors = point.probabilities * self.shares
-        errors[self.labels, np.arange(len(self.labels))] -= self.shares
-        return _centred(errors @ self.design.T + self.ridges * point.weights)
+        gradient = self.ridges * point.weights
+        for rows in self._chunks:
+            errors = point.probabilities[:, rows] * self.shares[rows]
+            errors[self.labels[rows], np.arange(errors.shape[1])] -= self.shares[rows]
+            gradient += errors @ self.design[:, rows].T
+        return _centred(gradient)
 
     def _hessian_times(self, probabilities: FloatArray, change: FloatArray) -> FloatArray:
-        scores = change @ self.design
-        scores -= np.einsum("kn,kn->n", probabilities, scores)
-        scores *= probabilities
-        scores *= self.shares
-        return _centred(scores @ self.design.T + self.ridges * change)
+        product = self.ridges * change
+        for rows in self._chunks:
+            scores = change @ self.design[:, rows]
+            scores -= np.einsum("kn,kn->n", probabilities[:, rows], scores)
+            scores *= probabilities[:, rows]
+            scores *= self.shares[rows]
+            product += scores @ self.design[:, rows].T
+        return _centred(product)
 
     def _inverse_blocks(self, probabilities: FloatArray) -> FloatArray:
         """The inverse of each class's own block of the Hessian."""
         blocks = np.zeros((len(probabilities), len(self.design), len(self.design)))
-        for start in range(0, len(self.labels), _CHUNK):
-            rows = slice(start, start + _CHUNK)
+        for rows in self._chunks:
             variances = probabilities[:, rows] * (1 - probabilities[:, rows]) * self.shares[rows]
             for block, variance in zip(blocks, variances, strict=True):
                 scaled = self.design[:, rows] * np.sqrt(variance)
