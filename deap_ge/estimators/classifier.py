@@ -170,7 +170,8 @@ class GEClassifier(ClassifierMixin, GEEstimator):  # type: ignore[misc]
 def _logistic(terms: list[Program], rows: Rows, columns: Columns) -> tuple[Program, list[Program]]:
     """The terms with the weights that minimise log loss, and those of them that vary."""
     shares = rows.weights / rows.weights.sum()
-    design, kept = np.ones((len(terms) + 1, len(shares))), []
+    design = np.ones((len(terms) + 1, len(shares)))
+    kept: list[tuple[Any, ...]] = []
     for term in terms:
         values = design[len(kept)]
         values[:] = term(columns)
