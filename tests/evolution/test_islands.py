@@ -159,6 +159,7 @@ def test_format_3_still_opens(tmp_path):
     toolbox, settings = make(jittery, noisy=True, identity="jittery"), RUN | {"generations": 6}
     then = make(jittery, noisy=True, identity="jittery")  # with the defaults that it was begun with
     then.register("population", ge.operators.RandomPopulation(then))
+    then.register("vary", then.vary, spares=False)
     for name in ("mate", "mutate"):
         then.register(name, getattr(then, name), exact=False)
     for each in (settings, RUN):
