@@ -24,9 +24,10 @@ class _OnBits(Operator):
 
     def _can_change(self, one: Any, other: Any) -> bool:
         """Whether a kernel can work on these individuals' own bytes, which saves packing them."""
+        kind: type = type(self.representation)
         return (
             type(one) is type(other) is BitIndividual
-            and _are_ours(type(self), type(self.representation))
+            and _are_ours(type(self), kind)
             and len(one) == len(other) == self.representation.bits
         )
 
