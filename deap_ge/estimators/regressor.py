@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from ..errors import InputError, require_choice
 from ..grammar import Phenotype
-from ..programs import OPERATORS, InfixReader, Program
+from ..programs import OPERATORS, InfixReader, Program, Programs
 from ..programs.reading.names import arities
 from ..programs.reading.reader import Functions
 from ..progress import progress_bar
@@ -30,12 +30,12 @@ from .model import Model
 from .operator_rules import Nesting, Operators
 from .refining import Refining
 from .rows import Rows
-from .search import EVALUATIONS, GEEstimator, Job
+from .search import EVALUATIONS, FINAL_STEPS, GEEstimator, Job
 
 # With the built grammar, evolution gets this share of the budget and the local search the rest.
 _EVOLUTION = 0.15
 _ROWS_TO_CHOOSE_ON = 10_000
-_CALLS_A_FUNCTION = 20
+_CALLS_A_FUNCTION, _JOINED_COLUMNS = 20, 3
 
 
 class GERegressor(RegressorMixin, GEEstimator):  # type: ignore[misc]
@@ -118,7 +118,7 @@ class GERegressor(RegressorMixin, GEEstimator):  # type: ignore[misc]
         sample = everything.take(order[: self.max_samples])
         with np.errstate(all="ignore"), threadpool_limits(1, "blas"):
             if self._searches_freely:
-                formulas, refines = self._refined(job, sample), True
+                formulas, refines = self._refined(job, loss, sample), True
             else:
                 settings = self.local_search, self._tunes, self._budget, self.population
                 refining = Refining(job.task, sample, *settings)
@@ -167,15 +167,14 @@ class GERegressor(RegressorMixin, GEEstimator):  # type: ignore[misc]
             return refining.unrestricted([*sentences, *job.earlier])
         return refining.kept_to_the_grammar(sentences, job.earlier)
 
-    def _refined(self, job: Job, sample: Fitter) -> list[Sum]:
+    def _refined(self, job: Job, loss: Loss, sample: Fitter) -> list[Sum]:
         """The best formulas of the local search, which is given those that evolve."""
         budget, seconds, task = self._budget, self.seconds, job.task
         task.centre_far_columns(job.rows.X)
         task.offer_calls(_calls(job, self.functions), job.rows.X)
-        # Edits only combine the user's own functions, which it takes evolution to nest.
-        share = _EVOLUTION * (
-            3 if len(task.atoms) > task.atoms.width and (self.functions or job.rules) else 1
-        )
+        # Edits leave a call whole, so it takes evolution to nest it and to tune the numbers in it.
+        has_calls = len(task.atoms) > task.atoms.width and bool(self.functions or job.rules)
+        share = _EVOLUTION * (3 if has_calls else 1)
 
         def spent(work: float) -> float:
             by_work = work / (budget * WORK_AN_EVALUATION) if budget else 0.0
@@ -185,22 +184,34 @@ class GERegressor(RegressorMixin, GEEstimator):  # type: ignore[misc]
 
         refiner = Refiner(task, sample, spent, job.seed)
         refiner.offer(task.forms_to_edit([*job.starts, *job.earlier], sample.X))
+        if job.starts and len(task.atoms) > task.atoms.width:
+            refiner.offer(task.forms_to_edit(self._tuned_starts(job, loss), sample.X))
         began = time.monotonic()
         with progress_bar("Looking for a law", OPENING, self.progress) as show:
             refiner.closed_forms(OPENING, is_fresh=not (job.starts or job.earlier))
         limits: dict[str, Any] = {"evaluations": budget and max(round(share * budget), 1)}
         limits |= {"seconds": seconds and share * seconds}
         limits = {"evaluations": 1} if refiner.is_solved else limits
-        evolved = self._evolve(job, Loss("mse"), is_seeding=True, **limits)
+        evolved = self._evolve(job, Loss("mse"), is_seeding=True, tunes=has_calls, **limits)
         refiner.offer(task.forms_to_edit([program for _, program in evolved], sample.X))
         with progress_bar("Refining", 1, self.progress) as show:
             refiner.run(is_patient=budget is None)
             show(1, "")
         return refiner.finalists()
 
+    def _tuned_starts(self, job: Job, loss: Loss) -> list[Program]:
+        """With all their numbers fitted, even those in calls that the local search leaves whole."""
+        rows = job.rows.drawn(self.max_samples, job.seed)
+        settings = {"scaling": "terms", "fit_numbers": True, "steps": FINAL_STEPS}
+        problem = loss.problem(job.rows.X[rows], job.rows.y[rows], **settings)
+        return [each for each in problem.tuned(Programs.of(job.starts)) if each is not None]
+
 
 def _calls(job: Job, functions: Functions | None) -> Iterator[Program]:
-    """Each function of the user's, and each operator that no edit brings in, on a few columns."""
+    """Each function of the user's, and each operator that no edit brings in, on a few columns.
+
+    One of a single operand also gets sums, differences, products and quotients of two.
+    """
     X, counts = job.rows.X, arities(functions)
     listed = (OPERATORS[op] for op in job.rules.listed or () if op not in IN_PIECES)
     counts |= {operator.infix_name: operator.arity for operator in listed}
@@ -212,7 +223,9 @@ def _calls(job: Job, functions: Functions | None) -> Iterator[Program]:
     for name, count in counts.items():
         width = max(count, math.ceil(_CALLS_A_FUNCTION ** (1 / count)))
         strongest = [f"x[{i}]" for i in sorted(order[:width])]
-        for operands in islice(permutations(strongest, count), _CALLS_A_FUNCTION):
+        pairs = permutations([f"x[{i}]" for i in order[:_JOINED_COLUMNS]], 2) if count == 1 else ()
+        joined = [[f"{a} {sign} {b}"] for a, b in pairs for sign in "+-*/"]
+        for operands in (*islice(permutations(strongest, count), _CALLS_A_FUNCTION), *joined):
             yield reader.read(f"{name}({', '.join(operands)})")
 
 

@@ -11,13 +11,13 @@ from math import prod
 import numpy as np
 
 from ..kernels import BoolArray, FloatArray, IntArray, KeyArray, Ragged
-from .forest import Forest, Lottery, Spans, assembled, primitive_counts
+from .forest import Forest, RouletteWheel, Spans, assembled, primitive_counts, sizes_and_keys
 from .language import Language
 from .machine import Given, Limits
 from .problem import Synthesis, behaviours
 
 _ROUNDS, _LARGEST = 4, 9
-_PROBES, _MOST_FAILURES = 24, 9
+_PROBES, _MAX_FAILURES = 24, 9
 _TRIES = np.array([1500, 600, 120])  # for each rule and round, by its number of variables
 _SHARES_BY_SIZE = np.array([0, 35, 14, 18, 12, 9, 6, 3, 2, 1])
 _NEVER = 1e-6  # the odds of an option that is drawn only where its rule has no other
@@ -48,8 +48,10 @@ class Library:
         self.arguments = np.where(is_symbol, np.maximum(symbols, -1), -1)
         self._is_leaf, self._odds = (self.arguments < 0).all(axis=1), _odds(problem._language)
         can_wrap = (self.arguments == tables.option_rule[:, None]).any(axis=1)
-        self.options = Lottery(tables.option_rule, np.where(self._is_leaf, _NEVER, self._odds))
-        self.wrappers = Lottery(tables.option_rule, np.where(can_wrap, self._odds, _NEVER))
+        self.options = RouletteWheel(
+            tables.option_rule, np.where(self._is_leaf, _NEVER, self._odds)
+        )
+        self.wrappers = RouletteWheel(tables.option_rule, np.where(can_wrap, self._odds, _NEVER))
         self.nodes = np.arange(-len(self._grammar.terminals), len(places), dtype=np.int32)
         self._singles, self.executions = self.nodes, 0
         starts = np.column_stack([np.arange(len(places)), symbols]) - self.nodes[0]
@@ -78,14 +80,17 @@ class Library:
         # A constant in another type, such as ord(' '), is worth having although it never varies.
         converts = np.array([o.primitive in ("ord", "float") for os in rules.values() for o in os])
         new = assembled(self.nodes, self._skeletons[self._is_leaf])
-        trees, keys = new.take(np.arange(0)), np.empty(0, np.uint64)
+        trees, keys, tried = new.take(np.arange(0)), np.empty(0, np.uint64), np.empty(0, np.int64)
         for round_ in range(_ROUNDS + 1):
             if round_:
                 new = assembled(self.nodes, self.applied(self.options.draw(roots, rng), rng))
-                new = new.take(np.flatnonzero(primitive_counts(new) <= _LARGEST))
+            sizes, hashes = sizes_and_keys(new)
+            rows = _first_of_each(np.append(tried, hashes))[len(tried) :] - len(tried)
+            tried, rows = np.append(tried, hashes[rows]), rows[sizes[rows] <= _LARGEST]
+            new = new.take(rows)
             outputs, *_, runs = problem._run(new, probes)
             self.executions += int(runs.sum())
-            is_basic = primitive_counts(new) <= 1 + converts[self._roots(new)[0]]
+            is_basic = sizes[rows] <= 1 + converts[self._roots(new)[0]]
             useful = np.flatnonzero(is_basic | _is_useful(outputs))
             trees, keys = trees.join(new.take(useful)), np.append(keys, behaviours(outputs[useful]))
             kept = self._smallest_of_each(trees, keys)
@@ -120,7 +125,14 @@ class Library:
         weights /= np.bincount(alike)[alike] ** 0.6
         group = self.rules * (_LARGEST + 1) + self.sizes
         weights *= _SHARES_BY_SIZE[self.sizes] / np.bincount(group, weights)[group]
-        self._entries = Lottery(self.rules, weights)
+        self._entries = RouletteWheel(self.rules, weights)
+
+
+def _first_of_each(keys: IntArray) -> IntArray:
+    """The places where a key is new, in order. `np.unique` would need a slower, stable sort."""
+    order = keys.argsort()
+    starts = np.flatnonzero(np.append(True, np.diff(keys[order]) != 0))
+    return np.sort(np.minimum.reduceat(order, starts))
 
 
 def _odds(language: Language) -> FloatArray:
@@ -146,7 +158,7 @@ def _probes(problem: Synthesis, rng: np.random.Generator) -> Given:
         constants, seen = problem._likely[kinds[slot]]
         values = [*rng.permutation(constants)[: _PROBES // 3], *rng.choice(seen, _PROBES)]
         variables[:, slot] = rng.permutation(values[:_PROBES])
-    limits = Limits(given.limits.steps // 8, given.limits.size, _MOST_FAILURES)
+    limits = Limits(given.limits.steps // 8, given.limits.size, _MAX_FAILURES)
     return given._replace(variables=variables, wanted=np.empty(0), limits=limits)
 
 
@@ -156,4 +168,4 @@ def _is_useful(outputs: FloatArray) -> BoolArray:
     first = np.take_along_axis(outputs, ran.argmax(axis=1, keepdims=True), axis=1)
     ones = np.ones(_PROBES, np.uint8)  # a product counts short rows faster than a sum does
     runs, others = ran @ ones, (ran & (outputs != first)) @ ones
-    return np.asarray((runs >= _PROBES - _MOST_FAILURES) & (others > 0))
+    return np.asarray((runs >= _PROBES - _MAX_FAILURES) & (others > 0))
