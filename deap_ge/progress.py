@@ -14,7 +14,7 @@ def progress_bar(
 ) -> Iterator[Callable[[float, str], None]]:
     """Yield `update(done, note)`. With `show=None` the bar shows on a terminal only."""
     if not (_is_terminal(sys.stderr) if show is None else show):
-        yield lambda done, note: None
+        yield show_nothing
         return
 
     from rich import console, progress
@@ -31,6 +31,10 @@ def progress_bar(
     with bar:
         task = bar.add_task(label, total=total, note="")
         yield lambda done, note: bar.update(task, completed=done, note=note)
+
+
+def show_nothing(done: float, note: str) -> None:
+    """The `update` of a bar that is not shown, for which no note need be made."""
 
 
 def _is_terminal(stream: TextIO | None) -> bool:

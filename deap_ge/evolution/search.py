@@ -15,7 +15,7 @@ from ..contracts import Judgement, Population, Setup, Toolbox
 from ..errors import InputError, require_at_least
 from ..interrupts import clean_interrupts
 from ..problems.cases import sample_size
-from ..progress import progress_bar
+from ..progress import progress_bar, show_nothing
 from ..workers.place import Place
 from .checkpoint import Checkpoint
 from .evaluation import UNFINISHED
@@ -112,7 +112,7 @@ class Search:
             self._islands = Islands(run, self._generations, migration, self._limits)
         self._recorder = Recorder(validation, stats, halloffame, callback)
         self._progress = progress
-        self._show: Callable[[float, str], None] = _show_nothing
+        self._show: Callable[[float, str], None] = show_nothing
         self._open: ExitStack | None = None
         self._state: State | None = None
         self._brood: Brood | None = None
@@ -219,7 +219,7 @@ class Search:
         self.close()
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_open": None, "_show": _show_nothing}
+        return vars(self) | {"_open": None, "_show": show_nothing}
 
     @contextmanager
     def _at_work(self, progress: bool | None = False) -> Iterator[None]:
@@ -235,7 +235,7 @@ class Search:
 
     def _end_helpers(self) -> None:
         if self._open is not None:
-            opened, self._open, self._run._pool, self._show = self._open, None, None, _show_nothing
+            opened, self._open, self._run._pool, self._show = self._open, None, None, show_nothing
             opened.close()
 
     def _give_verdict(self) -> None:
@@ -283,7 +283,7 @@ class Search:
         last, state = self._state, turn.state
         seen, stops = self._recorder.report(turn)
         self._state, self._brood, self._is_asked, self._is_told_to_stop = state, None, False, stops
-        if self._show is not _show_nothing:
+        if self._show is not show_nothing:
             self._show(self._limits.share_done(state), _note(state))
         if last is None and state.failures and not np.isfinite(turn.children.fitness).any():
             self._warn_of_failures(state)  # at once, since a typo would waste the whole run
@@ -315,10 +315,6 @@ class Search:
 
     def _warn_of_failures(self, state: State) -> None:
         self._has_warned = warn_if_most_failed(state.records, state.failures, state.evaluations)
-
-
-def _show_nothing(done: float, note: str) -> None:
-    pass
 
 
 def _note(state: State | None) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..contracts import Population, Selection
 from ..errors import InputError, require_at_least
-from ..kernels import FloatArray, IntArray, below, kernel, new_stream
+from ..kernels import FloatArray, IntArray, below, kernel, natural, new_stream
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,12 +48,12 @@ def tournaments(cost: FloatArray, k: int, size: int, seed: int) -> IntArray:
     stream = new_stream(seed)
     winners = np.empty(k, np.int64)
     for i in range(k):
-        best = below(stream, len(cost))
+        best = natural(below(stream, len(cost)))
         least = cost[best]
         for _ in range(size - 1):
-            rival = below(stream, len(cost))
+            rival = natural(below(stream, len(cost)))
             best = rival if cost[rival] < least else best
-            least = min(least, cost[rival])
+            least = cost[rival] if cost[rival] < least else least
         winners[i] = best
     return winners
 

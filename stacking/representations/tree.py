@@ -9,7 +9,17 @@ from numpy.typing import NDArray
 
 from deap_ge.contracts import Aliases, Toolbox
 from deap_ge.errors import InputError, require_at_least
-from deap_ge.kernels import IntArray, Ragged, Stream, below, helper, kernel, new_stream, uniform
+from deap_ge.kernels import (
+    IntArray,
+    Ragged,
+    Stream,
+    below,
+    grown,
+    helper,
+    kernel,
+    new_stream,
+    uniform,
+)
 from deap_ge.operators import Generational, Tournament, Vary
 from deap_ge.programs import ARITY, INSTRUCTION, OPERATORS, Op, Programs, emit, lower_prefix
 
@@ -20,6 +30,7 @@ from .tree_operators import HoistMutation, SubtreeCrossover, SubtreeMutation
 PAPER_PARSIMONY = 0.01
 _DEEPEST = 20
 _LARGEST = 100_000
+_USUAL_SIZE = 24  # of a random tree, or a little more
 
 
 class _Recipe(NamedTuple):
@@ -125,18 +136,15 @@ class TreeGP(FormulaGP):
 
 @kernel
 def _half_and_half(recipe: _Recipe, count: int, seed: int) -> tuple[NDArray[Any], IntArray]:
-    # The same draws twice: once to measure the trees, and once to keep them.
-    offsets = np.zeros(count + 1, np.int64)
+    stream, offsets = new_stream(seed), np.zeros(count + 1, np.int64)
     open_depths = np.empty(recipe.max_size, np.int64)
-    nodes = np.empty(recipe.max_size, INSTRUCTION)
-    for keep in range(2):
-        stream = new_stream(seed)
-        if keep:
-            nodes = np.empty(offsets[count], INSTRUCTION)
-        for row in range(count):
-            size = _grow(recipe, stream, open_depths, nodes, offsets[row] * keep)
-            offsets[row + 1] = offsets[row] + size
-    return nodes, offsets
+    nodes = np.empty(recipe.max_size + _USUAL_SIZE * count, INSTRUCTION)
+    for row in range(count):
+        end = offsets[row]
+        if end + recipe.max_size > len(nodes):
+            nodes = grown(nodes, end + recipe.max_size)
+        offsets[row + 1] = end + _grow(recipe, stream, open_depths, nodes, end)
+    return nodes[: offsets[count]], offsets
 
 
 @helper
