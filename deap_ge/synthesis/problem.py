@@ -51,6 +51,7 @@ class Synthesis(Problem):
     """
 
     compiled = True
+    _without: Collection[str] = ()
 
     def __init__(
         self,
@@ -83,7 +84,7 @@ class Synthesis(Problem):
         heap, kinds = Heap(values), kinds_for([*known.input_kinds, kind, *(k for _, k in own)])
         self._language = Language(known.input_kinds, kind, leaves, kinds, without, heap)
         self.grammar: Grammar = self._language.grammar
-        self.n_cases, self._output = len(known), output
+        self.n_cases, self._output, self._without = len(known), output, tuple(without)
 
         variables = np.zeros((len(known), len(self._language.slots)))
         for slots, row in zip(variables, known.inputs, strict=True):
@@ -134,7 +135,7 @@ class Synthesis(Problem):
             raise InputError(f"expected a phenotype of this grammar, not {phenotype!r:.60}")
         self._trees(phenotype.as_batch())
         kind = self._examples.output_kinds[self._output]
-        return function_source([phenotype.text], self._examples.input_kinds, [kind])
+        return function_source([phenotype.text], self._examples.input_kinds, [kind], self._without)
 
     def _trees(self, phenotypes: Derivations) -> Ragged:
         """Their nodes, if the machine can trust their types."""

@@ -117,7 +117,7 @@ def synthesize(
     for attempts in outputs:
         attempts.close()
     kinds = known.input_kinds, known.output_kinds
-    source = function_source([attempts.best.text for attempts in outputs], *kinds)
+    source = function_source([attempts.best.text for attempts in outputs], *kinds, without)
     rows = failed_rows(source, known, tolerance(decimals), all(map(_is_safe, outputs)))
     executions, spent = sum(each.executions for each in outputs), time.thread_time() - started
     failures = [known.pair(row) for row in rows]

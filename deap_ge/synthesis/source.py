@@ -3,7 +3,7 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from .kinds import ANNOTATIONS
@@ -20,9 +20,15 @@ _NAME_BY_CALL = {
 
 
 def function_source(
-    expressions: Sequence[str], inputs: Sequence[str], outputs: Sequence[str]
+    expressions: Sequence[str],
+    inputs: Sequence[str],
+    outputs: Sequence[str],
+    without: Collection[str] = (),
 ) -> str:
-    """A module that defines `solve`, given the types of its inputs and outputs."""
+    """A module that defines `solve`, given the types of its inputs and outputs.
+
+    `without` names the primitives that tidying must not bring in.
+    """
     writer, several = _Writer(), len(expressions) > 1
     names = [f"output{number + 1}" for number in range(len(outputs))]
     body, earlier = [], dict[str, str]()
@@ -38,7 +44,7 @@ def function_source(
     parameters = ", ".join(f"input{n + 1}: {ANNOTATIONS[kind]}" for n, kind in enumerate(inputs))
     result = ", ".join(ANNOTATIONS[kind] for kind in outputs)
     head = f"def solve({parameters}) -> {f'tuple[{result}]' if several else result}:"
-    function = Tidier().visit(ast.parse("\n".join([head, *_indented(body)])))
+    function = Tidier(without).visit(ast.parse("\n".join([head, *_indented(body)])))
     _number_in_order(function)
     modules = sorted(names_in(function) & {"functools", "itertools", "math"})
     parts = ["\n".join(f"import {name}" for name in modules), "\n".join(writer.constants)]

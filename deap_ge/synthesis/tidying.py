@@ -1,6 +1,7 @@
 """Rewrite a program as a person would write it. No rewrite changes a value that it gives."""
 
 import ast
+from collections.abc import Collection
 from typing import Any
 
 from .kinds import CHAR
@@ -29,6 +30,10 @@ def names_in(*nodes: ast.AST) -> set[str]:
 
 class Tidier(ast.NodeTransformer):
     """Each method rewrites one kind of node, once its children have been rewritten."""
+
+    def __init__(self, without: Collection[str] = ()) -> None:
+        # Moving a sign turns one of these primitives into the other.
+        self._moves_signs = {"add", "subtract"}.isdisjoint(without)
 
     def visit(self, node: Any) -> Any:
         self.generic_visit(node)
@@ -78,11 +83,8 @@ class Tidier(ast.NodeTransformer):
     _generatorexp = _listcomp
 
     def _binop(self, node: Any) -> Any:
-        if isinstance(node.op, ast.Add) and isinstance(node.left, ast.UnaryOp):
-            node.left, node.right = node.right, node.left
-        while isinstance(node.op, ast.Add | ast.Sub) and isinstance(node.right, ast.UnaryOp):
-            node.op = ast.Sub() if isinstance(node.op, ast.Add) else ast.Add()
-            node.right = node.right.operand
+        if self._moves_signs:
+            _move_signs(node)
         if isinstance(node.left, ast.List) and isinstance(node.right, ast.List):
             return ast.List([*node.left.elts, *node.right.elts])
         if not isinstance(node.op, ast.Pow):  # one float makes the result a float
@@ -116,6 +118,15 @@ class Tidier(ast.NodeTransformer):
             each for value, same in groups for each in (value.values if same else [value])
         ]
         return node
+
+
+def _move_signs(node: Any) -> None:
+    """`-a + b` becomes `b - a`, and `a - -b` becomes `a + b`."""
+    if isinstance(node.op, ast.Add) and isinstance(node.left, ast.UnaryOp):
+        node.left, node.right = node.right, node.left
+    while isinstance(node.op, ast.Add | ast.Sub) and isinstance(node.right, ast.UnaryOp):
+        node.op = ast.Sub() if isinstance(node.op, ast.Add) else ast.Add()
+        node.right = node.right.operand
 
 
 def _folded(node: Any) -> Any:

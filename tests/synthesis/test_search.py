@@ -54,6 +54,12 @@ def test_constants_are_the_users_and_those_that_the_examples_suggest():
 def test_primitives_can_be_left_out():
     found = ge.synthesize(SUMS, without=["add", "sum"], seed=1)
     assert found.solved
+    assert "+" not in found.source
+    for name, text in ("add", "(input1 - (-input2))"), ("subtract", "((-input1) + input2)"):
+        problem = Synthesis(SUMS, without=[name])
+        mapper = ge.CFGGP(problem.grammar)
+        source = problem.source(mapper.map(ge.genotype_for(mapper, text)))
+        assert source.endswith("input1 - -input2\n" if name == "add" else "-input1 + input2\n")
     assert "+" not in str(Synthesis(SUMS, without=["add", "concat", "list", "range"]).grammar)
     bare = ge.synthesize([(([1], "a"), "a"), (([], "bc"), "bc")], without=NAMES, seed=1)
     assert bare.source.endswith("return input2\n")
