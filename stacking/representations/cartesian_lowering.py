@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from deap_ge.kernels import FloatArray, IntArray, Ragged, grown, helper, kernel
+from deap_ge.kernels import FloatArray, IntArray, Ragged, grown, helper, kernel, natural
 from deap_ge.programs import ARITY, INSTRUCTION, Op, Programs, emit
 
 FUNCTION, FIRST, SECOND, CONSTANT, NODE_GENES = range(5)
@@ -61,12 +61,12 @@ def _walk(
     """
     end, top, stack[0] = start, 0, genotype[-1]
     while top >= 0:
-        address = stack[top]
-        node = address - grid.inputs
-        if node < 0:
-            emit(code, end, Op.INPUT.value, address, 0, 0, 0.0)
+        address = natural(stack[natural(top)])
+        if address < grid.inputs:
+            emit(code, np.uint64(end), Op.INPUT.value, address, 0, 0, 0.0)
         else:
-            op = grid.opcodes[genotype[node * NODE_GENES + FUNCTION]]
+            node = natural(address - grid.inputs)
+            op = natural(grid.opcodes[natural(genotype[node * NODE_GENES + FUNCTION])])
             first, second = (
                 _source(grid, genotype, node, FIRST),
                 _source(grid, genotype, node, SECOND),
@@ -75,10 +75,10 @@ def _walk(
             b = (places[second] - start) * (ARITY[op] > 1)
             if a < 0 or b < 0:
                 top += 1
-                stack[top] = first if a < 0 else second
+                stack[natural(top)] = first if a < 0 else second
                 continue
             value = 0.0 if ARITY[op] else grid.constants[genotype[node * NODE_GENES + CONSTANT]]
-            emit(code, end, op, a, b, 0, value)
+            emit(code, np.uint64(end), op, a, b, 0, value)
         places[address] = end
         end, top = end + 1, top - 1
     return end
@@ -88,4 +88,4 @@ def _walk(
 def _source(grid: Grid, genotype: IntArray, node: int, connection: int) -> int:
     """The address that one of a node's connections reads."""
     gene = np.int64(genotype[node * NODE_GENES + connection])
-    return int(gene + (gene >= grid.inputs) * grid.out_of_reach[node])
+    return natural(gene + (gene >= grid.inputs) * grid.out_of_reach[node])
