@@ -13,7 +13,8 @@ from deap_ge.study import import_named
 from ..measures.embeddings import MODELS
 from ..measures.named import FAMILY_OF, USING_WORDNET, AutoMeasures, is_model, measures_named
 from ..raters import Matcher, Rater
-from ..raters.file import read_fitted
+from ..raters.file import fitted_from
+from ..raters.format import Outline
 
 
 def resolved(measures: str | None) -> list[Any]:
@@ -30,9 +31,11 @@ def measure_files(measures: str | None) -> list[str]:
     ]
 
 
-def load_rater(model: Path, measures: str | None, wordnet: Path | None) -> Rater | Matcher | None:
+def load_rater(
+    model: Path, outline: Outline, measures: str | None, wordnet: Path | None
+) -> Rater | Matcher | None:
     """What a file holds, or None if that is a formula without its measures."""
-    if (fitted := read_fitted(model, resolved(measures), wordnet)) is None:
+    if (fitted := fitted_from(model, outline, resolved(measures), wordnet)) is None:
         return None
     refuse_unused_wordnet(wordnet, fitted.scorer.parts)
     return (

@@ -48,7 +48,8 @@ def predict_command(
         source = open_data(data, read, data_dir, columns)
         return source.rows(), source.scores(columns)
 
-    if read_outline(model)[1] is None:
+    outline = read_outline(model)
+    if outline[1] is None:
         check_out(out, model, *input_files(data_dir, data))
         given = {"texts": texts, "explain": explain, "measures": measures, "wordnet": wordnet}
         options.refuse_options("is only for a model that was fitted with --measures", **given)
@@ -63,7 +64,7 @@ def predict_command(
     from .measures import load_rater, measure_files
 
     with without_compiling():
-        rater: Any = load_rater(model, measures, wordnet)
+        rater: Any = load_rater(model, outline, measures, wordnet)
         check_out(out, model, *input_files(data_dir, data), wordnet, *measure_files(measures))
         require_texts_unfilled(context.params["missing"])
         source = open_data(data, read, data_dir, listed(texts))

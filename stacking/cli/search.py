@@ -29,9 +29,10 @@ def search_command(
 
     from deap_ge.tables import write_table
 
+    from ..raters.format import read_outline
     from .measures import load_rater, measure_files
 
-    if (rater := load_rater(model, measures, wordnet)) is None:
+    if (rater := load_rater(model, read_outline(model), measures, wordnet)) is None:
         raise InputError(f"{model} holds a formula without its measures; fit one with --measures")
     check_out(out, model, texts, wordnet, *measure_files(measures))
     index = rater.index(pd.Series(_lines(texts, encoding)))

@@ -19,8 +19,9 @@ from deap_ge.kernels import FloatArray
 from ..estimators.sums.shapes import rows_for_a_bend
 from ..measures.base import Pairs, as_pairs, distinct_texts
 from ..measures.database import Folder
-from .file import read_fitted, write_fitted
+from .file import fitted_from, write_fitted
 from .fitted import Fitted
+from .format import read_outline
 from .scorer import Scorer, chosen_parts, fitted_parts, is_similarity, score_pairs, similarities
 from .search import Index
 
@@ -123,7 +124,7 @@ class PairEstimator(BaseEstimator, ABC):  # type: ignore[misc]
                 of vectors that is given here takes the place of the one of its name.
             wordnet: WordNet's folder, if it is not in the usual place.
         """
-        if (fitted := read_fitted(path, measures, wordnet)) is None:
+        if (fitted := fitted_from(path, read_outline(path), measures, wordnet)) is None:
             raise InputError(
                 f"{path} holds a formula without its measures; deap_ge.Model.load reads it"
             )

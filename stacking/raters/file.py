@@ -19,7 +19,7 @@ from ..measures.sentences import ModelAlignment
 from ..measures.text import Rarity
 from ..measures.word_vectors import WordVectors
 from .fitted import Fitted
-from .format import FIELDS, FORMAT, MAX_BYTES, VERSION, loading, read_outline
+from .format import FIELDS, FORMAT, MAX_BYTES, VERSION, Outline, loading
 from .parts import weighted_terms
 from .scorer import Scorer
 
@@ -60,12 +60,14 @@ def write_fitted(path: str | os.PathLike[str], fitted: Fitted) -> None:
     write_json(path, dict(zip(FIELDS, values, strict=True)), MAX_BYTES)
 
 
-def read_fitted(path: str | os.PathLike[str], measures: Any, wordnet: Folder) -> Fitted | None:
+def fitted_from(
+    path: str | os.PathLike[str], outline: Outline, measures: Any, wordnet: Folder
+) -> Fitted | None:
     """What a file holds, with these measures in the place of those of the same names.
 
     It is None if the file is a `Model`'s, which holds a formula alone.
     """
-    model, content = read_outline(path)
+    model, content = outline
     if content is None:
         return None
     with loading(path):

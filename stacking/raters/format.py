@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeAlias
 
 from deap_ge.errors import InputError
 from deap_ge.estimators import Model
@@ -24,8 +24,10 @@ FIELDS = (
 )
 MAX_BYTES = 256 * 2**20
 
+Outline: TypeAlias = tuple[Model, dict[str, Any] | None]
 
-def read_outline(path: str | os.PathLike[str]) -> tuple[Model, dict[str, Any] | None]:
+
+def read_outline(path: str | os.PathLike[str]) -> Outline:
     """A file's formula, and all its fields. Those are None if it holds a formula alone."""
     with loading(path):
         content = read_json(path, MAX_BYTES)
