@@ -63,6 +63,7 @@ MODULES = {
 NAMES = {
     "deap_ge.contracts.population:Offspring": "deap_ge.contracts.offspring:Offspring",
     "deap_ge.contracts.run:batch_map": "deap_ge.evolution.running:batch_map",
+    "deap_ge.evolution.search:_show_nothing": "deap_ge.progress:show_nothing",
     "deap_ge.mappers.bit_codons:Reading": "deap_ge.mappers.reading:Reading",
     "deap_ge.problems.scaling:Aim": "deap_ge.regression.weights:WeightTarget",
 }

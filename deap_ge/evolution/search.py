@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +15,7 @@ from numpy.typing import ArrayLike
 from ..contracts import Judgement, Population, Setup, Toolbox
 from ..errors import InputError, require_at_least
 from ..interrupts import clean_interrupts
+from ..moved import moved_name
 from ..problems.cases import sample_size
 from ..progress import progress_bar, show_nothing
 from ..workers.place import Place
@@ -31,6 +33,8 @@ from .result import Interrupted, Result
 from .running import ToolboxRun
 from .state import Brood, Generation, State, Turn
 from .told import as_judgement
+
+__getattr__ = partial(moved_name, __name__)
 
 
 class Search:

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import stacking
+from deap_ge.progress import show_nothing
 from tests.release import later_recipes
 from tests.release.later_recipes import SAMPLES
 from tests.release.recipes import RESUMED_TO, STOPPED_AT, outcome
@@ -71,3 +72,7 @@ def test_a_finished_study_and_its_properties_make_no_new_run(tmp_path):
     results, properties = later_recipes.study_with_properties(*stores)
     assert (results.made, len(results.runs)) == (0, 8)
     assert (properties.made, len(properties.runs)) == (0, 4)
+
+
+def test_the_hidden_progress_bar_of_a_pickled_search_is_still_found():
+    assert pickle.loads(b"cdeap_ge.evolution.search\n_show_nothing\n.") is show_nothing
