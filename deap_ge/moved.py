@@ -58,6 +58,7 @@ MODULES = {
     "deap_ge.programs.prefix": "deap_ge.programs.reading.prefix",
     "deap_ge.programs.reader": "deap_ge.programs.reading.reader",
     "deap_ge.programs.words": "deap_ge.programs.reading.words",
+    "deap_ge.synthesis.lowering": "deap_ge.synthesis.sharing",
 }
 # Names that did not go with the rest of their module.
 NAMES = {

@@ -49,6 +49,26 @@ def _memcpy(typer: Any, target: Any, source: Any, length: Any) -> Any:
 
 
 @helper
+def copy_eight(values: NDArray[Any], start: int, at: int) -> None:
+    """Copy eight items within a contiguous 1-D array, in one move. They may overlap."""
+    if _DEBUGGING:
+        for i in range(8):
+            values[at + i] = values[start + i]
+    else:
+        _move_eight(values, start, at)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _move_eight(typer: Any, values: Any, start: Any, at: Any) -> Any:
+    def write(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(values)(context, builder, arguments[0]).data
+        source, target = (builder.gep(data, [place]) for place in arguments[1:])
+        cgutils.raw_memmove(builder, target, source, cgutils.intp_t(8), values.dtype.bitwidth // 8)
+
+    return numba.void(values, numba.int64, numba.int64), write
+
+
+@helper
 def natural(number: Any) -> int:
     """A number from 0 to 2³² − 1, as it is. The compiler then knows that it is not negative.
 

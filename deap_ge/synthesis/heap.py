@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from ..kernels import FloatArray
-from .instructions import PAST_LIMIT, SPAN
+from .instructions import LATIN_1, PAST_LIMIT, SPAN
 from .kinds import CHAR, ITEM_OF, STRS, items_of
-from .machine import LATIN_1
 
 END_OF_STRING = -1.0
 _CASES = str.upper, str.lower, str.title

@@ -1,4 +1,4 @@
-"""The instructions of the machine, which works on a stack of doubles.
+"""The instructions of the machine, which works on a stack of columns of doubles.
 
 A number, a Boolean or a character is one double. So is a sequence: it holds the place of its items
 in the heap, and their number. A slice therefore copies nothing.
@@ -9,22 +9,27 @@ number, so their order matters.
 
 from ..kernels import helper, natural
 
-# Control. `IF … ELSE … THEN` chooses, and `FOR … NEXT` runs once with each item of a sequence on
-# the stack. In a loop, ITEM takes a further item and BREAK skips the rest. After one, COLLECT makes
-# a sequence of what it left on the stack.
-CONSTANT, LOAD, STORE, DUP, OVER, SWAP, DROP, IF, ELSE, FOR, NEXT, ITEM, BREAK = range(13)
-# RECALL gives the value of a shared subprogram. If need be it calls its code, which ends in KEEP.
-RECALL, KEEP = range(13, 15)
-# A value from one value, then from two.
-NOT, ABS, SQRT, TRUNC, FLOOR, CHR, LEN = range(15, 22)
-ADD, SUB, MUL, DIV, FLOORDIV, MOD, POW, GCD, MIN, MAX, LT, LE, EQ, INDEX = range(22, 36)
+# ARGUMENT runs one of a primitive's arguments, and END returns from that.
+ARGUMENT, END, CONSTANT, LOAD, STORE, DUP, OVER, SWAP = range(8)
+# A loop starts over the items of one sequence or of two, or over the next item of a fold.
+FOR, ZIP, TURN = range(8, 11)
+# It ends with a list of its body's values or of those that pass a test, or with Python's `all` or
+# `any` of them. AGAIN takes a fold's next turn.
+COLLECT, FILTER, ALL, ANY, AGAIN = range(11, 16)
+# The operators: in constant time from one value, from two and from three.
+NOT, ABS, SQRT, TRUNC, FLOOR, CHR, LEN, SINGLE = range(16, 24)
+ADD, SUB, MUL, DIV, FLOORDIV, MOD, POW, GCD, MIN, MAX, LT, LE, EQ, INDEX = range(24, 38)
+CHOOSE, SLICE = range(38, 40)
 # A value from a search through sequences, then from a sequence and a number to start from.
-SLICE, PARSE, COMPARE, COUNT, POSITION, FIND, SUM, PRODUCT, LEAST, MOST = range(36, 46)
+PARSE, COMPARE, COUNT, POSITION, FIND, SUM, PRODUCT, LEAST, MOST = range(40, 49)
 # A new sequence from one value, from two and from three.
-COLLECT, SINGLE, REVERSE, SORT, UNIQUE, DECIMAL, DIGITS = range(46, 53)
-CONCAT, REPEAT, ZIP, SPLIT, WORDS, JOIN, LOOKUP, RANGE = range(53, 61)
-# Only in a primitive's code: the place of an argument's code, and the ends of a choice and of all.
-ARGUMENT, THEN, END = range(61, 64)
+REVERSE, SORT, UNIQUE, DECIMAL, DIGITS, ACCUMULATE = range(49, 55)
+CONCAT, REPEAT, SPLIT, WORDS, JOIN, TRANSLATE, RANGE = range(55, 62)
+
+EDITION = 2
+"""Raised when instructions change their meaning, since a pickled problem holds its code."""
+
+LATIN_1 = 256
 
 LARGEST = 2.0**53
 """Doubles hold every integer below this, and a number that reaches it has overflowed."""
@@ -33,6 +38,18 @@ RAISES, PAST_LIMIT = float("nan"), float("inf")
 """The results of a program that would raise in Python, and of one that the machine gives up."""
 
 SPAN = 2**20
+
+
+def arity(opcode: int) -> int:
+    """How many values an operator takes."""
+    is_unary = opcode < ADD or opcode == PARSE or REVERSE <= opcode < CONCAT
+    return 1 if is_unary else 3 if opcode in (CHOOSE, SLICE, RANGE) else 2
+
+
+@helper
+def is_value(value: float) -> bool:
+    """Whether it is no failure."""
+    return value < PAST_LIMIT
 
 
 @helper

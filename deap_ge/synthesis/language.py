@@ -12,12 +12,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..grammar import Grammar
+from ..errors import InputError
+from ..grammar import Grammar, rules
+from ..grammar.source import MAX_SYMBOLS
 from . import instructions as op
 from .heap import END_OF_STRING, Heap
 from .kinds import BOOL, CHAR, FLOAT, INT, ITEM_OF, LIST_OF, STR, STRS
-from .lowering import ROUTINE, WORD, Code
 from .primitives import PRIMITIVES, Primitive
+from .sharing import ROUTINE, WORD, Code
 
 VARIABLES = {INT: "nm", FLOAT: "xy", BOOL: "pq", CHAR: "cd", STR: "st"}
 """By type, the names of the first and the second variable in a scope. None has more."""
@@ -57,6 +59,8 @@ class Language:
         options: Those of each rule, in the grammar's order.
     """
 
+    edition = 1
+
     def __init__(
         self,
         inputs: Sequence[str],
@@ -74,14 +78,13 @@ class Language:
         self._forms = {k: [each for each in forms if each[0].result == k] for k in kinds}
         self._written: dict[tuple[Primitive, Sequence[str]], tuple[list[str], Words]] = {}
         self.options = self._reachable(Rule(output))
-        names: dict[Any, Any] = {rule: rule.name for rule in self.options}
-        self.grammar = Grammar.from_rules(
-            {
-                rule.name: [[names.get(s, s) for s in option.symbols] for option in options]
-                for rule, options in self.options.items()
-            }
-        )
-        self.code = self._code()
+        self.grammar = self._grammar()
+        self.code, self.edition = self._code(), op.EDITION
+
+    def renewed(self, without: Collection[str]) -> "Language":
+        """The same grammar, with code for today's machine. That adds to the heap."""
+        inputs, output = list(self._inputs.values()), next(iter(self.options)).kind
+        return Language(inputs, output, self._constants, list(self._forms), without, self._heap)
 
     def _reachable(self, start: Rule) -> dict[Rule, list[Option]]:
         found: dict[Rule, list[Option]] = {}
@@ -131,11 +134,28 @@ class Language:
             return op.STORE if "=" in word else op.LOAD, self._slot(bound[word[-1]]), 0.0
         if word[0].isupper():
             name, _, operand = word.partition(":")
-            return getattr(op, name), 0, float(operand or deep)
+            opcode = getattr(op, name)
+            place = op.arity(opcode) if opcode >= op.NOT else places.index(max(places))
+            return opcode, place, float(operand or deep)
         return op.CONSTANT, 0, float(word)
 
     def _slot(self, name: str) -> int:
         return list(self.slots).index(name)
+
+    def _grammar(self) -> Grammar:
+        """As `Grammar.from_rules` would make it, but without checking what is known to hold."""
+        used = [s for own in self.options.values() for option in own for s in option.symbols]
+        if len(used) > MAX_SYMBOLS:
+            raise InputError("there are too many constants for a grammar")
+        terminals = tuple(each for each in dict.fromkeys(used) if isinstance(each, str))
+        numbers: dict[Any, int] = {terminal: ~i for i, terminal in enumerate(terminals)}
+        numbers |= {rule: i for i, rule in enumerate(self.options)}
+
+        def numbered(symbols: list[str | Rule]) -> rules.Option:
+            return rules.Option(tuple(map(numbers.__getitem__, symbols)), ("",) * len(symbols))
+
+        options = (tuple(numbered(each.symbols) for each in own) for own in self.options.values())
+        return Grammar(tuple(rule.name for rule in self.options), terminals, tuple(options))
 
     def _code(self) -> Code:
         words: list[Word] = [(op.CONSTANT, 0, op.RAISES), (op.END, 0, False)]
@@ -149,9 +169,9 @@ class Language:
                 for each in (op.LOAD, op.STORE)
             )
             arity = opcodes.count(op.ARGUMENT)
-            return start, len(code) - arity - opcodes.count(op.THEN), reads, binds, arity
+            return start, len(code) - arity, reads, binds, arity
 
-        marking = f"{{0}} FOR {END_OF_STRING} SINGLE CONCAT NEXT COLLECT 0 JOIN".split()
+        marking = f"{{0}} 0 SINGLE CONCAT {END_OF_STRING} SINGLE JOIN".split()
         marked = tuple(self._word(word, ["{0}"], {}, False) for word in marking)
         options = [(rule.kind, each.code) for rule, own in self.options.items() for each in own]
         routines = [routine(code, kind in ITEM_OF) for kind, code in options]

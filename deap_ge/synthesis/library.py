@@ -10,8 +10,9 @@ from math import prod
 
 import numpy as np
 
-from ..kernels import BoolArray, FloatArray, IntArray, KeyArray, Ragged
-from .forest import Forest, RouletteWheel, Spans, assembled, primitive_counts, sizes_and_keys
+from ..kernels import BoolArray, FloatArray, IntArray, KeyArray, Ragged, new_stream
+from .forest import forest_of, is_first, primitive_counts, sizes_and_keys
+from .grafts import Stock, applied, wheel_of
 from .language import Language
 from .machine import Given, Limits
 from .problem import Synthesis, behaviours
@@ -33,45 +34,30 @@ class Library:
     """Subprograms for each rule of a problem's grammar. `thoroughness` scales how many are tried.
 
     Attributes:
-        trees: The entries, with their `rules` and `sizes`, and once more as a `forest`.
-        nodes: The entries' nodes, and then each terminal and each option once. Spans refer to it.
-        arguments: For each option and place, the rule of the symbol there, or −1.
-        options: Draws a rule's primitives; `wrappers` draws those with that rule as an argument.
+        trees: The entries, with their `rules` and `sizes`, and once more as a `stock` for kernels.
         executions: The cases that were run to build it.
     """
 
     def __init__(self, problem: Synthesis, seed: int, thoroughness: float = 1.0) -> None:
         self._grammar, tables = problem.grammar, problem.grammar.tables
-        places = tables.first_symbol[:-1, None] + np.arange(np.diff(tables.first_symbol).max())
-        is_symbol = places < tables.first_symbol[1:, None]
-        symbols = tables.symbols.take(places, mode="clip").astype(np.int64)
-        self.arguments = np.where(is_symbol, np.maximum(symbols, -1), -1)
-        self._is_leaf, self._odds = (self.arguments < 0).all(axis=1), _odds(problem._language)
-        can_wrap = (self.arguments == tables.option_rule[:, None]).any(axis=1)
-        self.options = RouletteWheel(
-            tables.option_rule, np.where(self._is_leaf, _NEVER, self._odds)
-        )
-        self.wrappers = RouletteWheel(tables.option_rule, np.where(can_wrap, self._odds, _NEVER))
-        self.nodes = np.arange(-len(self._grammar.terminals), len(places), dtype=np.int32)
-        self._singles, self.executions = self.nodes, 0
-        starts = np.column_stack([np.arange(len(places)), symbols]) - self.nodes[0]
-        stops = starts + np.column_stack([np.ones(len(places), np.int64), is_symbol])
-        self._skeletons: Spans = np.stack([starts, stops], axis=-1)  # each option and its symbols
-        self._piece_rules = np.column_stack([np.full(len(places), -1), self.arguments])
+        starts, self._odds = tables.first_symbol[:-1], _odds(problem._language)
+        is_own = tables.symbols == tables.option_rule.repeat(np.diff(tables.first_symbol))
+        self._is_leaf = np.maximum.reduceat(tables.symbols, starts) < 0
+        can_wrap = np.logical_or.reduceat(is_own, starts)
+        self._options = wheel_of(tables.option_rule, np.where(self._is_leaf, _NEVER, self._odds))
+        self._wrappers = wheel_of(tables.option_rule, np.where(can_wrap, self._odds, _NEVER))
+        self.executions = 0
         self._fill(problem, np.random.default_rng(seed), thoroughness)
-        self.forest = Forest(self._grammar, self.trees)
 
-    def draw(self, rules: IntArray, rng: np.random.Generator) -> Spans:
-        """An entry of each rule; most are very small."""
-        return self._spans.take(self._entries.draw(rules, rng), axis=0)
+    def grown(self, rules: IntArray, rng: np.random.Generator) -> Ragged:
+        """A primitive of each rule, with entries as its arguments."""
+        options = self._options.bounds.searchsorted(rules + rng.uniform(1e-9, 1 - 1e-9, len(rules)))
+        return self.applied(options, rng)
 
-    def applied(self, options: IntArray, rng: np.random.Generator) -> Spans:
-        """The pieces of each option with entries as its arguments: itself, then each symbol."""
-        pieces = self._skeletons.take(options, axis=0) + len(self.trees.values)
-        rules = self._piece_rules.take(options, axis=0).ravel()
-        places = np.flatnonzero(rules >= 0)
-        pieces.reshape(-1, 2)[places] = self.draw(rules[places], rng)
-        return pieces
+    def applied(self, options: IntArray, rng: np.random.Generator) -> Ragged:
+        """Each of these options, with entries as its arguments."""
+        stream = new_stream(int(rng.integers(2**63)))
+        return applied(self._grammar.tables, self.stock, options, stream)
 
     def _fill(self, problem: Synthesis, rng: np.random.Generator, thoroughness: float) -> None:
         rules, probes = problem._language.options, _probes(problem, rng)
@@ -79,13 +65,15 @@ class Library:
         roots = np.repeat(np.arange(len(rules)), tries)
         # A constant in another type, such as ord(' '), is worth having although it never varies.
         converts = np.array([o.primitive in ("ord", "float") for os in rules.values() for o in os])
-        new = assembled(self.nodes, self._skeletons[self._is_leaf])
-        trees, keys, tried = new.take(np.arange(0)), np.empty(0, np.uint64), np.empty(0, np.int64)
+        tables, leaves = self._grammar.tables, np.flatnonzero(self._is_leaf)
+        pairs = np.column_stack([leaves, tables.symbols[tables.first_symbol[leaves]]])
+        new = Ragged(pairs.astype(np.int32).ravel(), 2 * np.arange(len(leaves) + 1))
+        trees, keys, tried = new.take(np.arange(0)), np.empty(0, np.uint64), np.empty(0, np.uint64)
         for round_ in range(_ROUNDS + 1):
             if round_:
-                new = assembled(self.nodes, self.applied(self.options.draw(roots, rng), rng))
+                new = self.grown(roots, rng)
             sizes, hashes = sizes_and_keys(new)
-            rows = _first_of_each(np.append(tried, hashes))[len(tried) :] - len(tried)
+            rows = np.flatnonzero(is_first(np.append(tried, hashes))[len(tried) :])
             tried, rows = np.append(tried, hashes[rows]), rows[sizes[rows] <= _LARGEST]
             new = new.take(rows)
             outputs, *_, runs = problem._run(new, probes)
@@ -103,11 +91,11 @@ class Library:
         return options, self._grammar.tables.option_rule[options].astype(np.int64)
 
     def _smallest_of_each(self, trees: Ragged, keys: KeyArray) -> IntArray:
-        """Every leaf, and the smallest of each rule's behaviours, in the order of the rules."""
+        """Every leaf, and the smallest of each rule's behaviours, by rule and then by size."""
         rules, sizes = self._roots(trees)[1], primitive_counts(trees)
-        order = np.lexsort([sizes, keys, rules])
-        is_first = np.append(True, (np.diff(keys[order]) != 0) | (np.diff(rules[order]) != 0))
-        return np.asarray(order[is_first | (sizes[order] == 1)])
+        order = (rules * (_LARGEST + 1) + sizes).astype(np.int16).argsort(kind="stable")
+        is_smallest = is_first((keys + rules.astype(np.uint64))[order])
+        return np.asarray(order[is_smallest | (sizes[order] == 1)])
 
     def _hold(self, trees: Ragged) -> None:
         """Make these the entries.
@@ -115,8 +103,7 @@ class Library:
         Each size has a fixed share. Within it an entry counts by its root and by its best leaf,
         and for less if many others have that root.
         """
-        self.trees, self.nodes = trees, np.append(trees.values, self._singles)
-        self._spans = np.column_stack([trees.offsets[:-1], trees.offsets[1:]])
+        self.trees = trees
         (options, self.rules), self.sizes = self._roots(trees), primitive_counts(trees)
         leaf_odds = np.append(self._odds * self._is_leaf, 0)[np.maximum(trees.values, -1)]
         weights = np.maximum.reduceat(leaf_odds, trees.offsets[:-1])
@@ -125,14 +112,8 @@ class Library:
         weights /= np.bincount(alike)[alike] ** 0.6
         group = self.rules * (_LARGEST + 1) + self.sizes
         weights *= _SHARES_BY_SIZE[self.sizes] / np.bincount(group, weights)[group]
-        self._entries = RouletteWheel(self.rules, weights)
-
-
-def _first_of_each(keys: IntArray) -> IntArray:
-    """The places where a key is new, in order. `np.unique` would need a slower, stable sort."""
-    order = keys.argsort()
-    starts = np.flatnonzero(np.append(True, np.diff(keys[order]) != 0))
-    return np.sort(np.minimum.reduceat(order, starts))
+        forest, entries = forest_of(self._grammar, trees), wheel_of(self.rules, weights)
+        self.stock = Stock(forest, entries, self._options, self._wrappers)
 
 
 def _odds(language: Language) -> FloatArray:

@@ -1,11 +1,13 @@
-"""The machine, which runs programs on cases.
+"""The machine, which runs each instruction on many lanes at once.
 
-Every turn of a loop and every item that is made costs steps. So the limit on steps also bounds
-the stack and the heap, and the sizes of their buffers follow from it. A value that is recalled
-costs the steps that it took, so a program's outcome does not depend on the rest of its batch.
+Outside loops, a lane is a case. A loop has a lane for each item of each case, so its body is run
+once for all its turns. Only a fold takes one turn after another.
+
+Every turn of a loop and every item that is made costs steps, which bounds what one instruction
+can write. A subprogram that is recalled costs the steps that it took, so a program's outcome on
+a case depends neither on the other cases nor on the rest of its batch.
 """
 
-import math
 import sys
 from typing import NamedTuple
 
@@ -13,14 +15,15 @@ import numpy as np
 
 from ..kernels import FloatArray, IntArray, Ragged, helper, natural
 from ..kernels.jit import lean_kernel
+from . import columns, loops
 from . import instructions as op
-from . import sequences
-from .errors import RECENT, TALLIES, digest, sequence_error
-from .instructions import LARGEST, PAST_LIMIT, RAISES, sequence, stretch
-from .lowering import Code, Programs, lowered, pop, push
+from .errors import TALLIES, digest, sequence_error, tally
+from .instructions import PAST_LIMIT, is_value
+from .sharing import Code, Record, Records, subprograms_of
 
-LATIN_1 = 256
-_MAX_KEPT = 2**21  # for one batch: values of shared subprograms, and items of such values
+_TURN = 2  # the steps of a turn of a loop, beside one for each instruction of its body
+_MAX_CASES, _MAX_STEPS = 48, 2**19  # of the cases that run together
+_MAX_KEPT = 2**19  # items of the heap, past which the values of subprograms are forgotten
 
 
 class Limits(NamedTuple):
@@ -68,269 +71,223 @@ class Outcome(NamedTuple):
 
 class _Room(NamedTuple):
     heap: FloatArray
-    memory: FloatArray  # by shared subprogram and case, its value and its steps; or −1
-    stack: FloatArray
-    variables: FloatArray
+    stack: IntArray
     frames: IntArray
-    tally: IntArray
-    recent: IntArray
+    scopes: Records
+    failures: IntArray
+    tallies: IntArray  # of the wanted sequence of each case in hand, and then its number from 1
 
 
 def run(code: Code, trees: Ragged, given: Given) -> Outcome:
     """Run each tree on each case. An empty row fails them all."""
-    n_programs, n_cases, (steps, size, _) = len(trees), len(given.variables), given.limits
-    programs = lowered(code, trees, _MAX_KEPT // max(n_cases, 1))
-    most_code = (int(trees.lengths.max(initial=0)) + 1) * code.longest
-    room = _Room(
-        heap=np.empty(len(given.data) + _MAX_KEPT + steps + 2 * size + 32),
-        memory=np.full(2 * n_cases * len(programs.shared), -1.0),
-        stack=np.zeros(steps + most_code + 4),
-        variables=np.empty(given.variables.shape[1]),
-        frames=np.empty(3 * most_code, np.int64),
-        tally=np.zeros(TALLIES, np.int64),
-        recent=np.full(RECENT, -1),
-    )
-    room.heap[: len(given.data)] = given.data
-    widths = n_cases, len(given.wanted), len(given.wanted)
-    tables = (np.full((n_programs, width), np.inf) for width in widths)
-    outcome = Outcome(*tables, *np.zeros((2, n_programs), np.int64))
-    _run_all(programs, given, room, outcome)
-    return outcome
+    n_cases, (steps, size, _) = len(given.variables), given.limits
+    subprograms, deepest = subprograms_of(code, trees), int(trees.lengths.max(initial=0)) + 3
+    together = max(min(n_cases, _MAX_CASES, _MAX_STEPS // steps), 1)
+    margin = 2 * together * (steps + size + 64)  # the most that one instruction writes
+    most_kept, spare = len(given.data) + _MAX_KEPT, _MAX_KEPT + margin
+    while True:
+        room = _Room(
+            heap=np.empty(most_kept + spare + margin),
+            stack=np.zeros(deepest * code.longest, np.int64),
+            frames=np.empty((deepest, 4), np.int64),
+            scopes=np.empty(deepest, loops.SCOPE),
+            failures=np.zeros(len(trees), np.int64),
+            tallies=np.zeros((together, TALLIES), np.int32),
+        )
+        room.heap[: len(given.data)] = given.data
+        widths = n_cases, len(given.wanted), len(given.wanted)
+        tables = (np.full((len(trees), width), np.inf) for width in widths)
+        outcome = Outcome(*tables, *np.zeros((2, len(trees)), np.int64))
+        if _run_all(code.words, subprograms, given, together, most_kept, margin, room, outcome):
+            return outcome
+        spare *= 4
 
 
 @lean_kernel
-def _run_all(programs: Programs, given: Given, room: _Room, found: Outcome) -> None:
+def _run_all(
+    words: Records,
+    subprograms: Records,
+    given: Given,
+    together: int,
+    most_kept: int,
+    margin: int,
+    room: _Room,
+    found: Outcome,
+) -> bool:
+    """Whether the heap was large enough."""
+    limits, full = given.limits, len(room.heap) - margin
+    for first in range(0, len(given.variables), together):
+        n_cases, free = min(together, len(given.variables) - first), full
+        for row in range(len(found.runs)):
+            if room.failures[row] > limits.failures:
+                continue
+            if free > most_kept:
+                free = _begin(subprograms, given, first, n_cases, room)
+            free, is_sequence = _execute(
+                words, subprograms, row + 1, n_cases, limits, room, free, full
+            )
+            if free < 0:
+                return False
+            _judge(subprograms[row + 1], is_sequence, given, row, first, n_cases, room, found)
+    return True
+
+
+@helper
+def _begin(subprograms: Records, given: Given, first: int, n_cases: int, room: _Room) -> int:
+    """Forget all values, and make some cases the outermost scope. Gives the free heap."""
+    for number in range(len(subprograms)):
+        subprograms[number].steps = 0
+    scope = room.scopes[0]
+    scope.counts, scope.lanes, scope.bound = len(given.data), n_cases, 0
+    free = columns.fill(room.heap, 1.0, n_cases, len(given.data))
+    for slot in range(given.variables.shape[1]):
+        scope.variables[slot] = free
+        for case in range(n_cases):
+            room.heap[free], free = given.variables[first + case, slot], free + 1
+    return free
+
+
+@helper
+def _judge(
+    program: Record,
+    is_sequence: bool,
+    given: Given,
+    row: int,
+    first: int,
+    n_cases: int,
+    room: _Room,
+    found: Outcome,
+) -> None:
     heap, wanted, tolerance, limits = room.heap, given.wanted, given.tolerance, given.limits
-    free = len(given.data)
-    for row in range(len(found.runs)):
-        case = failures = natural(0)
-        while case < len(given.variables) and failures <= limits.failures:
-            for slot in range(len(room.variables)):
-                room.variables[slot] = given.variables[case, slot]
-            value, is_sequence, left, free = _execute(programs, row, given, case, room, free)
-            found.outputs[row, case] = value
-            found.steps[row] += limits.steps - max(left, 0)
-            if not abs(value) < LARGEST:
-                failures += 1
-            elif is_sequence:
-                found.outputs[row, case] = key = digest(heap, value)
-                if len(wanted):
-                    errors = sequence_error(
-                        heap, value, wanted[case], key, tolerance, room.tally, room.recent
-                    )
-                    found.errors[row, case], found.place_errors[row, case] = errors
-            elif len(wanted):
-                error = abs(value - wanted[case])
-                found.errors[row, case] = error if error > tolerance else 0.0
-            found.runs[row] = case = natural(case + 1)
+    row, spent = natural(row), 0
+    for lane in range(n_cases):
+        case, left = natural(first + lane), heap[natural(program.steps + lane)]
+        value = heap[natural(program.values + lane)] if left >= 0 else PAST_LIMIT
+        found.outputs[row, case] = value
+        spent += limits.steps - max(int(left), 0)
+        if not is_value(value):
+            room.failures[row] += 1
+            if room.failures[row] > limits.failures:
+                break
+        elif is_sequence:
+            found.outputs[row, case] = digest(heap, value)
+            if len(wanted):
+                tallies = room.tallies[lane]
+                if tallies[-1] != case + 1:
+                    tally(heap, wanted[case], tallies)
+                    tallies[-1] = case + 1
+                found.errors[row, case], found.place_errors[row, case] = sequence_error(
+                    heap, value, wanted[case], tolerance, tallies
+                )
+        elif len(wanted):
+            error = abs(value - wanted[case])
+            found.errors[row, case] = error if error > tolerance else 0.0
+    found.steps[row] += spent
+    found.runs[row] += n_cases
 
 
 @helper
 def _execute(
-    programs: Programs, row: int, given: Given, case: int, room: _Room, free: int
-) -> tuple[float, bool, int, int]:
-    """A program's value, whether that is a sequence, the steps left, and the heap that is kept.
-
-    The stack has its `top` at n. Each loop and each call has three `frames`.
-    """
-    heap, memory, stack, variables, frames = room[:5]
-    words, at, limits = programs.words, programs.starts[row], given.limits
-    top, steps, kept = 0.0, limits.steps, free
-    n = collected = natural(2)  # for a plain 2, Numba would compile what it calls once more
-    depth = item = stop = base = natural(0)  # the last three are of the innermost loop
-    while True:
-        word, stack[natural(n)] = words[natural(at)], top
-        while word.opcode <= op.LOAD:  # a third of all instructions, so they skip the dispatch
-            top = variables[natural(word.place)] if word.opcode == op.LOAD else word.operand
-            n, at = n + 1, at + 1
-            word, stack[natural(n)] = words[natural(at)], top
-        code, at, below = word.opcode, at + 1, stack[natural(n - 1)]
-        if code == op.STORE:
-            variables[natural(word.place)] = top
-            top, n = below, n - 1
-        elif code == op.DUP:
-            n += 1
-        elif code == op.OVER:
-            top, n = below, n + 1
-        elif code == op.SWAP:
-            stack[natural(n - 1)], top = top, below
-        elif code == op.DROP:
-            top, n = below, n - 1
-        elif code == op.IF:
-            at = at if top else word.place
-            top, n = below, n - 1
-        elif code == op.ELSE:
-            at = word.place
-        elif code == op.FOR:
-            depth = push(frames, depth, item, stop, base)
-            item, length = stretch(top)
-            stop, base, at = item + length, n, word.place
-            top, n = below, n - 1
-        elif code == op.NEXT and item >= stop:
-            collected = base
-            depth, item, stop, base = pop(frames, depth)
-        elif code == op.NEXT:
-            steps, at = steps - int(word.operand), word.place
-            if steps < 0:
-                return PAST_LIMIT, False, steps, kept
-            first, value, item = words[natural(at)], heap[natural(item)], item + 1
-            if first.opcode == op.STORE:
-                variables[natural(first.place)], at = value, at + 1
-            else:
-                top, n = value, n + 1
-        elif code == op.ITEM:
-            top, n, item = heap[natural(item)], n + 1, item + 1
-        elif code == op.BREAK:
-            item = stop
-        elif code == op.RECALL:
-            cell = natural(2 * (word.place * len(given.variables) + case))
-            if memory[cell + 1] < 0:
-                depth = push(frames, depth, natural(at), cell, steps)
-                at = programs.shared[natural(word.place)]
-            else:
-                top, n, steps = memory[cell], n + 1, steps - int(memory[cell + 1])
-                if steps < 0:
-                    return PAST_LIMIT, False, steps, kept
-        elif code == op.KEEP:
-            depth, at, cell, before = pop(frames, depth)
-            if not word.operand or free <= len(given.data) + _MAX_KEPT:
-                memory[natural(cell)], memory[natural(cell + 1)] = top, before - steps
-                kept = free if word.operand else kept
-        elif code == op.SINGLE:
-            heap[natural(free)], top, free, steps = top, sequence(free, 1), free + 1, steps - 1
-            if steps < 0:
-                return PAST_LIMIT, False, steps, kept
-        elif code == op.END:
-            return top, word.operand > 0, steps, kept
-        else:
-            if code < op.ADD:
-                top = _unary(code, top)
-            elif code < op.SLICE:
-                top, n = _binary(heap, code, below, top), n - 1
-            elif code == op.SLICE:
-                top, n = sequences.sliced(stack[natural(n - 2)], below, top), n - 2
-            elif code < op.COLLECT:
-                n -= code != op.PARSE
-                top, steps = _search(heap, code, stack[natural(n)], top, word.operand > 0, steps)
-            else:
-                last = n
-                n -= (code >= op.CONCAT) + (code == op.RANGE)
-                n = collected if code == op.COLLECT else n
-                top, free, steps = _make(
-                    heap, code, stack, n, last, word.operand, free, steps, limits
-                )
-            if not abs(top) < LARGEST:
-                return top if top != top else PAST_LIMIT, False, steps, kept
-
-
-@helper
-def _unary(code: int, a: float) -> float:
-    if code == op.NOT:
-        return 1 - a
-    if code == op.ABS:
-        return abs(a)
-    if code == op.SQRT:
-        return math.sqrt(a)
-    if code == op.TRUNC:
-        return float(int(a))
-    if code == op.FLOOR:
-        return float(np.floor(a))
-    if code == op.CHR:
-        return RAISES if a < 0 else a if a < LATIN_1 else PAST_LIMIT
-    return float(stretch(a)[1])
-
-
-@helper
-def _binary(heap: FloatArray, code: int, a: float, b: float) -> float:
-    if code == op.ADD:
-        return a + b
-    if code == op.SUB:
-        return a - b
-    if code == op.MUL:
-        return a * b
-    if code == op.LT:
-        return 1.0 if a < b else 0.0
-    if code == op.LE:
-        return 1.0 if a <= b else 0.0
-    if code == op.EQ:
-        return 1.0 if a == b else 0.0
-    if code == op.MIN:
-        return min(a, b)
-    if code == op.MAX:
-        return max(a, b)
-    if code == op.INDEX:
-        (start, n), i = stretch(a), int(b)
-        return float(heap[natural(start + i + n * (i < 0))]) if -n <= i < n else RAISES
-    if code == op.POW:
-        # Python would leave the integers with a negative exponent.
-        return PAST_LIMIT if b < 0 else math.pow(a, b)
-    if code == op.GCD:
-        return float(math.gcd(int(a), int(b)))
-    if b == 0:
-        return RAISES
-    if code == op.DIV:
-        return a / b
-    quotient, remainder = divmod(int(a), int(b))
-    return float(quotient if code == op.FLOORDIV else remainder)
-
-
-@helper
-def _search(
-    heap: FloatArray, code: int, whole: float, part: float, deep: bool, steps: int
-) -> tuple[float, int]:
-    start, n = stretch(whole)
-    steps -= n * (1 + (code >= op.SUM))
-    if steps < 0:
-        value = PAST_LIMIT
-    elif code >= op.SUM:
-        value = sequences.fold(heap, code, start, n, part)
-    elif code == op.PARSE:
-        value = sequences.parse(heap, start, n)
-    elif code == op.COMPARE:
-        value = sequences.compare(heap, whole, part)
-    elif code == op.FIND:
-        value = float(sequences.find(heap, start, n, part))
-    else:
-        found, first = sequences.count(heap, start, n, part, deep)
-        value = float(found) if code == op.COUNT else float(first) if found else RAISES
-    return value, steps
-
-
-@helper
-def _make(
-    heap: FloatArray,
-    code: int,
-    stack: FloatArray,
-    first: int,
-    last: int,
-    operand: float,
-    free: int,
-    steps: int,
+    words: Records,
+    subprograms: Records,
+    node: int,
+    n_cases: int,
     limits: Limits,
-) -> tuple[float, int, int]:
-    """A new sequence from the stack's values `first` to `last`, with the heap and steps left."""
-    a, b, most = stack[natural(first)], stack[natural(last)], limits.size
-    if code == op.COLLECT:
-        n = last + 1 - first
-        for i in range(min(n, most)):
-            heap[natural(free + i)] = stack[natural(first + i)]
-    elif code < op.CONCAT:
-        n = sequences.from_one(heap, code, a, operand > 0, free, steps)
-        steps -= stretch(a)[1] * (4 + n // 4) * (code == op.UNIQUE) + 8 * n * (code == op.SORT)
-        steps -= 4 * n * (code == op.DIGITS)
-    elif (
-        code == op.CONCAT and stretch(a)[0] + stretch(a)[1] == stretch(b)[0]
-    ):  # they are together already
-        n = stretch(a)[1] + stretch(b)[1]
-        return PAST_LIMIT if n > min(most, steps) else a + stretch(b)[1], free, steps - n
-    elif code == op.RANGE:
-        if b == 0:
-            return RAISES, free, steps
-        n = sequences.count_up(heap, a, stack[first + 1], b, free, most)
-    elif code == op.SPLIT or code == op.WORDS:
-        n = sequences.split(heap, code, a, b, free, most)
-        steps -= stretch(a)[1]
-    else:
-        n = sequences.combine(heap, code, a, b, free, most)
-        steps -= 4 * n * (code == op.LOOKUP)
-    return PAST_LIMIT if n > min(most, steps) else sequence(free, n), free + n, steps - n
+    room: _Room,
+    free: int,
+    full: int,
+) -> tuple[int, bool]:
+    """Give a program its columns of values and of steps left.
+
+    Gives the end of the heap that is kept, or −1 if it is `full`; and whether they are sequences.
+    The stack holds columns, with its top at n. A call's loop has the scope after its depth.
+    """
+    heap, stack, frames, scopes = room[:4]
+    at, steps, kept, budget = natural(subprograms[node].start), free, free, float(limits.steps)
+    free = columns.fill(heap, budget, n_cases, free)
+    n, depth, level = natural(2), natural(0), natural(0)
+    while free < full:
+        word, at, scope = words[natural(at)], at + 1, scopes[natural(level)]
+        lanes, counts, free = natural(scope.lanes), natural(scope.counts), natural(free)
+        if word.opcode == op.ARGUMENT:
+            number = subprograms[natural(node)].arguments[natural(word.place)]
+            argument = subprograms[natural(number)]
+            is_shared = argument.reads & scope.bound == 0 and (level > 0 or argument.uses > 1)
+            if not argument.arguments[0]:
+                word = words[natural(argument.start)]
+            elif is_shared and argument.steps:
+                loops.charge(heap, steps, natural(argument.steps), budget, counts, n_cases)
+                n += 1
+                stack[natural(n)], free = _in_scope(heap, argument.values, scope, n_cases, free)
+                continue
+            else:
+                frame, depth = frames[natural(depth)], depth + 1
+                frame[0], frame[1], frame[2], frame[3] = node, at, level, steps
+                node, at = natural(number), natural(argument.start)
+                if is_shared:
+                    level, steps, free = 0, free, columns.fill(heap, budget, n_cases, free)
+                continue
+
+        code, top, below = word.opcode, natural(stack[natural(n)]), natural(stack[natural(n - 1)])
+        if code == op.END:
+            frame = frames[natural(max(depth - 1, 0))]
+            is_shared = frame[3] != steps
+            if is_shared or depth == 0:
+                subprograms[natural(node)].values, subprograms[natural(node)].steps = top, steps
+            if depth == 0:
+                return kept, word.operand > 0
+            node, at, level, steps, depth = frame[0], frame[1], frame[2], frame[3], depth - 1
+            if is_shared:  # its caller asks again, and recalls it
+                n, at, kept = n - 1, at - 1, free
+        elif code >= op.NOT:
+            n += 1 - word.place
+            a, b = stack[natural(n)], below if word.place == 3 else top
+            stack[natural(n)], end = free, free + lanes
+            if code < op.CHOOSE:
+                columns.calculate(heap, code, a, b, lanes, free)
+            elif code == op.CHOOSE:
+                columns.choose(heap, natural(a), b, top, lanes, free)
+            else:
+                deep, size = word.operand > 0, limits.size
+                end = columns.process(
+                    heap, code, deep, (a, b, top), counts, steps, n_cases, size, free, end
+                )
+            free = end
+        elif code == op.CONSTANT:
+            n += 1
+            stack[natural(n)], free = free, columns.fill(heap, word.operand, lanes, free)
+        elif code == op.LOAD:
+            n += 1
+            if scope.bound >> word.place & 1:
+                stack[natural(n)] = scope.variables[natural(word.place)]
+            else:
+                column = scopes[0].variables[natural(word.place)]
+                stack[natural(n)], free = _in_scope(heap, column, scope, n_cases, free)
+        elif code == op.STORE:
+            scope.variables[natural(word.place)], n = top, n - 1
+            scope.bound |= 1 << word.place
+        elif code == op.DUP or code == op.OVER:
+            stack[natural(n + 1)], n = top if code == op.DUP else below, n + 1
+        elif code == op.SWAP:
+            stack[natural(n)], stack[natural(n - 1)] = below, top
+        elif code <= op.TURN:
+            inner, body = scopes[natural(depth + 1)], subprograms[node].arguments[word.place]
+            inner.outer, inner.start, level = level, at - 1, depth + 1
+            cost = subprograms[body].length + _TURN
+            n, free = loops.enter(heap, code, stack, n, scope, inner, cost, steps, n_cases, free)
+        else:
+            level = natural(scope.outer)
+            at = natural(scope.start) if code == op.AGAIN and lanes else at
+            outer_lanes = scopes[level].lanes
+            n, free = loops.leave(heap, code, stack, n, scope, outer_lanes, free)
+    return -1, False
+
+
+@helper
+def _in_scope(
+    heap: FloatArray, column: int, scope: Record, n_cases: int, free: int
+) -> tuple[int, int]:
+    """A column of the cases as one of a scope's lanes; and the free heap."""
+    if scope.bound == 0:
+        return natural(column), free
+    return free, loops.spread(heap, column, scope.counts, n_cases, free)

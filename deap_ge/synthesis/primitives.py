@@ -49,9 +49,9 @@ equal     | O O > bool          | ({0} == {1})       | {0} {1} EQ
 equal     | Q Q > bool          | ({0} == {1})       | {0} {1} COMPARE 0 EQ
 divisible | int int > bool      | ({0} % {1} == 0)   | {0} {1} MOD 0 EQ
 not       | bool > bool         | (not {0})          | {0} NOT
-and       | bool bool > bool    | ({0} and {1})      | {0} IF {1} ELSE 0 THEN
-or        | bool bool > bool    | ({0} or {1})       | {0} IF 1 ELSE {1} THEN
-if        | bool A A > A        | ({1} if {0} else {2}) | {0} IF {1} ELSE {2} THEN
+and       | bool bool > bool    | ({0} and {1})      | {0} {1} 0 CHOOSE
+or        | bool bool > bool    | ({0} or {1})       | {0} 1 {1} CHOOSE
+if        | bool A A > A        | ({1} if {0} else {2}) | {0} {1} {2} CHOOSE
 
 len       | S > int             | len({0})           | {0} LEN
 index     | S int > T           | {0}[{1}]           | {0} {1} INDEX
@@ -85,16 +85,16 @@ sum       | Ns > N              | sum({0})           | {0} 0 SUM
 product   | Ns > N              | math.prod({0})     | {0} 1 PRODUCT
 min       | Ns > N              | min({0})           | {0} DUP 0 INDEX LEAST
 max       | Ns > N              | max({0})           | {0} DUP 0 INDEX MOST
-accumulate | Ns > Ns | list(itertools.accumulate({0})) | 0 {0} FOR OVER ADD NEXT COLLECT SWAP DROP
+accumulate | Ns > Ns | list(itertools.accumulate({0})) | {0} ACCUMULATE
 
 split     | str > strs          | {0}.split()        | {0} @isspace WORDS
 split     | str char > strs     | {0}.split({1})     | {0} {1} SINGLE SPLIT
 join      | str strs > str      | {0}.join({1})      | {0} {1} SWAP JOIN
 replace   | str str str > str   | {0}.replace({1}, {2}) | {0} {1} SPLIT {2} JOIN
-upper     | str > str           | {0}.upper()        | {0} @upper LOOKUP 0 JOIN
-lower     | str > str           | {0}.lower()        | {0} @lower LOOKUP 0 JOIN
+upper     | str > str           | {0}.upper()        | {0} @upper TRANSLATE
+lower     | str > str           | {0}.lower()        | {0} @lower TRANSLATE
 capitalize | str > str          | {0}.capitalize()
-    | {0} DUP 0 1 SLICE @title LOOKUP SWAP DUP LEN 1 SWAP SLICE @lower LOOKUP CONCAT 0 JOIN
+    | {0} DUP 0 1 SLICE @title TRANSLATE SWAP DUP LEN 1 SWAP SLICE @lower TRANSLATE CONCAT
 isalpha   | char > bool         | {0}.isalpha()      | @isalpha {0} INDEX
 isdigit   | char > bool         | {0}.isdigit()      | @isdigit {0} INDEX
 isspace   | char > bool         | {0}.isspace()      | @isspace {0} INDEX
@@ -112,32 +112,32 @@ chr       | int > char          | chr({0})           | {0} CHR
 digits    | int > ints  | list(map(int, str(abs({0})))) | {0} ABS DIGITS
 
 max       | S T:int > T         | max({0}, key=lambda {x}: {1})
-    | {0} DUP FOR =x {1} NEXT COLLECT DUP DUP 0 INDEX MOST POSITION:0 INDEX
+    | {0} DUP FOR =x {1} COLLECT DUP DUP 0 INDEX MOST POSITION:0 INDEX
 map       | str str str:str > str | {0}.join({2} for {x} in {1}.split())
-    | {0} {1} @isspace WORDS FOR =x {2} NEXT COLLECT SWAP JOIN
+    | {0} {1} @isspace WORDS FOR =x {2} COLLECT SWAP JOIN
 enumerate | S int,T:bool > ints | [{x} for {x}, {y} in enumerate({0}) if {1}]
-    | {0} -1 =x FOR =y x 1 ADD =x {1} IF x THEN NEXT COLLECT
+    | {0} 0 OVER LEN 1 RANGE ZIP =x =y {1} x FILTER
 fold      | S U U,T:U > U       | functools.reduce(lambda {x}, {y}: {2}, {0}, {1})
-    | {0} {1} SWAP FOR =y =x {2} NEXT
+    | {0} {1} TURN =y =x {2} AGAIN
 """
 
 # Each of these comprehensions goes with each of the ways to loop. `y` is the loop's last variable.
 _COMPREHENSIONS = """
-map       | U > M       | [{body} for {loop}]                | {loop} {body} NEXT COLLECT
-map       | str > str   | ''.join({body} for {loop})         | {loop} {body} NEXT COLLECT 0 JOIN
-filter    | bool > L    | [{y} for {loop} if {body}]         | {loop} {body} IF y THEN NEXT COLLECT
-filter    | bool > C    | ''.join({y} for {loop} if {body})  | {loop} {body} IF y THEN NEXT COLLECT
-count     | bool > int  | sum(1 for {loop} if {body})        | 0 {loop} {body} ADD NEXT
-sum       | N > N       | sum({body} for {loop})             | 0 {loop} {body} ADD NEXT
-all       | bool > bool | all({body} for {loop})    | 1 {loop} {body} NOT IF NOT BREAK THEN NEXT
-any       | bool > bool | any({body} for {loop})    | 0 {loop} {body} IF NOT BREAK THEN NEXT
+map       | U > M       | [{body} for {loop}]                | {loop} {body} COLLECT
+map       | str > str   | ''.join({body} for {loop})         | {loop} {body} COLLECT 0 JOIN
+filter    | bool > L    | [{y} for {loop} if {body}]         | {loop} {body} y FILTER
+filter    | bool > C    | ''.join({y} for {loop} if {body})  | {loop} {body} y FILTER
+count     | bool > int  | sum(1 for {loop} if {body})        | {loop} {body} COLLECT 0 SUM
+sum       | N > N       | sum({body} for {loop})             | {loop} {body} COLLECT 0 SUM
+all       | bool > bool | all({body} for {loop})            | {loop} {body} ALL
+any       | bool > bool | any({body} for {loop})            | {loop} {body} ANY
 """
 _LOOPS = """
           | S > T       | {y} in {0}                 | {0} FOR =y
-enumerate | S > int,T   | {x}, {y} in enumerate({0}) | {0} -1 =x FOR =y x 1 ADD =x
-zip       | S S > T,T   | {x}, {y} in zip({0}, {1})  | {0} {1} ZIP FOR =x ITEM =y
+enumerate | S > int,T   | {x}, {y} in enumerate({0}) | {0} 0 OVER LEN 1 RANGE ZIP =x =y
+zip       | S S > T,T   | {x}, {y} in zip({0}, {1})  | {0} {1} ZIP =y =x
 pairwise  | S > T,T     | {x}, {y} in itertools.pairwise({0})
-    | {0} DUP DUP LEN 1 SWAP SLICE ZIP FOR =x ITEM =y
+    | {0} DUP DUP LEN 1 SWAP SLICE ZIP =y =x
 """
 
 

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Collection, Iterable
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +15,7 @@ from . import machine
 from .constants import all_constants, likely_values
 from .examples import checked_constants, checked_examples, size_of
 from .heap import Heap
+from .instructions import EDITION
 from .kinds import CHAR, FLOAT, FLOATS, ITEM_OF, STR
 from .language import Language, kinds_for
 from .primitives import NAMES
@@ -52,6 +54,7 @@ class Synthesis(Problem):
 
     compiled = True
     _without: Collection[str] = ()
+    _sampled: tuple["Synthesis", bytes] | None = None  # from which problem, and which cases
 
     def __init__(
         self,
@@ -98,7 +101,13 @@ class Synthesis(Problem):
         limits = machine.Limits(steps=10_000 + 100 * longest, size=1000 + 4 * longest)
         slack = tolerance(decimals) if kind in (FLOAT, FLOATS) else 0.0
         self._given = machine.Given(heap.array(), variables, wanted, slack, limits)
-        self._digest = derive_seed(repr(known), self.grammar.to_bnf(), output, decimals)
+        self._decimals = decimals
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if self._language.edition != EDITION:
+            self._language = self._language.renewed(self._without)
+            self._given = self._given._replace(data=self._language._heap.array())
 
     def judge(self, phenotypes: Derivations, cases: bool = False) -> Judgement:
         found = self._run(self._trees(phenotypes), self._given)
@@ -115,7 +124,8 @@ class Synthesis(Problem):
         some, given = copy.copy(self), self._given
         some._given = given._replace(variables=given.variables[cases], wanted=given.wanted[cases])
         some.n_cases = len(some._given.wanted)
-        some._digest = derive_seed(self._digest, np.asarray(cases).tobytes().hex())
+        some._sampled = self, np.asarray(cases).tobytes()
+        vars(some).pop("_digest", None)
         return some
 
     def check(self, representation: Representation) -> None:
@@ -125,6 +135,14 @@ class Synthesis(Problem):
     @property
     def identity(self) -> str:
         return f"Synthesis({self.n_cases:,} examples, {self._digest:016x})"
+
+    @cached_property
+    def _digest(self) -> int:
+        if self._sampled:
+            return derive_seed(self._sampled[0]._digest, self._sampled[1].hex())
+        return derive_seed(
+            repr(self._examples), self.grammar.to_bnf(), self._output, self._decimals
+        )
 
     def _settings(self) -> dict[str, Any]:
         return {"examples": self._digest}

@@ -9,7 +9,7 @@ from ..contracts import Population, Run, Selection
 from ..evolution.sampled import CASE_ODDS
 from ..kernels import IntArray, derive_seed
 from ..operators.lexicase import lexicase
-from .forest import primitive_counts
+from .forest import is_first, primitive_counts
 from .problem import BEHAVIOUR, EFFORT, HINTS
 
 _SIZE_CLASSES = 6, 10, 15, 22, 32, np.inf
@@ -40,9 +40,9 @@ class DistinctLexicase(Selection):
         phenotypes: Any = population.phenotypes
         extras, noise = population.extras, np.random.default_rng(seed).random(len(population))
         sizes = primitive_counts(phenotypes.nodes) + _SIZE_OF_ALL_STEPS * extras[EFFORT] - noise
-        order = sizes.argsort(kind="stable")
+        order = sizes.argsort()  # the noise leaves no ties
         order = order[phenotypes.valid[order]]
-        rows = order[np.sort(np.unique(extras[BEHAVIOUR][order], return_index=True)[1])]
+        rows = order[is_first(extras[BEHAVIOUR][order])]
         chosen = [rows[[population.cost[rows].argmin()]]]
         _stress_failures(phenotypes.take(chosen[0]))
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..grammar import Derivations, Phenotype
 from ..kernels import FloatArray
-from .forest import Forest, assembled, primitive_counts
+from .forest import assembled, forest_of, primitive_counts
 from .library import Library
 from .problem import Synthesis
 
@@ -37,17 +37,19 @@ def is_mostly_right(errors: FloatArray) -> bool:
 
 def _smaller(library: Library, program: Phenotype) -> Derivations:
     """The program with a subtree replaced by a smaller one of its own, or of the library."""
-    own, entries = Forest(program.grammar, program.as_batch().nodes), library.forest
-    shift, pieces = len(library.nodes), [np.empty((0, 3, 2), np.int64)]
-    sizes = np.diff(np.append(0, np.cumsum(own.rules >= 0))[own.subtrees]).ravel()
+    own, entries = forest_of(program.grammar, program.as_batch().nodes), library.trees
+    places, shift = np.arange(len(own.nodes)), len(entries.values)
+    subtrees, pieces = (
+        np.column_stack([places, places + own.sizes]),
+        [np.empty((0, 3, 2), np.int64)],
+    )
+    sizes = np.diff(np.append(0, np.cumsum(own.rules >= 0))[subtrees]).ravel()
     for point in np.flatnonzero(sizes > 1):
         rule, size = own.rules[point], sizes[point]
-        fitting = np.flatnonzero((library.rules == rule) & (library.sizes < size))
-        fitting = fitting[library.sizes[fitting].argsort(kind="stable")[:_ENTRIES]]
-        inner = own.subtrees[(own.rules == rule) & (sizes < size)] + shift
-        new = np.concatenate([inner, entries.spans[fitting]])
-        before, after = np.array([[0, point], [own.subtrees[point, 1], len(own.rules)]]) + shift
-        parts = np.broadcast_arrays(before, new, after)
-        pieces.append(np.stack(parts, axis=1))
-    trees = assembled(np.append(library.nodes, program.nodes), np.concatenate(pieces))
+        fitting = np.flatnonzero((library.rules == rule) & (library.sizes < size))[:_ENTRIES]
+        inner = subtrees[(own.rules == rule) & (sizes < size)] + shift
+        new = np.concatenate([inner, entries.offsets[fitting[:, None] + np.arange(2)]])
+        before, after = np.array([[0, point], [subtrees[point, 1], len(places)]]) + shift
+        pieces.append(np.stack(np.broadcast_arrays(before, new, after), axis=1))
+    trees = assembled(np.append(entries.values, program.nodes), np.concatenate(pieces))
     return Derivations(program.grammar, trees, check=False)

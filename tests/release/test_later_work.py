@@ -7,6 +7,7 @@ import shutil
 import numpy as np
 import pytest
 
+import deap_ge as ge
 import stacking
 from deap_ge.progress import show_nothing
 from tests.release import later_recipes
@@ -65,6 +66,14 @@ def test_a_pickled_function_still_runs():
     found = unpickled("synthesized")
     assert found.solved
     assert all(found(*inputs) == output for inputs, output in later_recipes.EXAMPLES)
+
+
+def test_a_problem_pickled_with_code_for_the_first_machine_judges_the_same():
+    """It was made with 89d891c, as `Synthesis(examples, without=...)` with `filter` and `upper`."""
+    problem = unpickled("synthesis")
+    mapper, text = ge.CFGGP(problem.grammar), "''.join(c for c in input1 if (c < 'c')).upper()"
+    assert problem(mapper.map(ge.genotype_for(mapper, text))) == (0,)
+    assert problem(mapper.map(ge.genotype_for(mapper, "input1"))) > (3,)
 
 
 def test_a_finished_study_and_its_properties_make_no_new_run(tmp_path):

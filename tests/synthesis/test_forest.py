@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from deap_ge.synthesis.forest import _ranks, assembled
+from deap_ge.synthesis.forest import assembled, is_first
 
 
-def test_ranks_are_those_of_searchsorted():
+def test_the_first_keys_are_those_of_unique():
     rng = np.random.default_rng(1)
-    for size in range(40):
-        ordered, values = np.sort(rng.integers(0, 30, size)), rng.integers(-2, 33, (50, 2)).T
-        assert (_ranks(ordered, values) == ordered.searchsorted(values)).all()
+    for size in range(70):
+        keys = rng.choice(rng.integers(0, 2**64, 30, np.uint64), size)
+        firsts = np.unique(keys, return_index=True)[1]
+        assert np.flatnonzero(is_first(keys)).tolist() == sorted(firsts)
 
 
 def test_a_tree_is_its_pieces_in_order():

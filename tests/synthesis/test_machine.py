@@ -12,13 +12,12 @@ import deap_ge as ge
 from deap_ge.kernels import Ragged
 from deap_ge.synthesis import Synthesis, machine
 from deap_ge.synthesis.checking import function_of
-from deap_ge.synthesis.forest import assembled
 from deap_ge.synthesis.heap import Heap
 from deap_ge.synthesis.instructions import PAST_LIMIT
 from deap_ge.synthesis.kinds import ITEM_OF
 from deap_ge.synthesis.library import Library
-from deap_ge.synthesis.lowering import lowered
 from deap_ge.synthesis.primitives import NAMES, PRIMITIVES
+from deap_ge.synthesis.sharing import subprograms_of
 from deap_ge.synthesis.source import function_source
 
 MODULES = {"math": math, "itertools": itertools, "functools": functools}
@@ -94,7 +93,7 @@ def test_the_machine_and_python_agree(kind):
     problem, rng = problem_for(kind, seed=kind), np.random.default_rng(1)
     library = Library(problem, seed=1, thoroughness=0.02)
     options = np.flatnonzero(problem.grammar.tables.option_rule == 0).repeat(2)
-    applied = assembled(library.nodes, library.applied(options, rng))
+    applied = library.applied(options, rng)
     grown = ge.CFGGP(problem.grammar).grow(np.zeros(40, int), 4, seed=1)
     ran, raised, past_limit = runs_as_python(problem, kind, applied.join(grown))
     assert ran > 4 * past_limit
@@ -102,46 +101,55 @@ def test_the_machine_and_python_agree(kind):
 
 
 @pytest.mark.parametrize("kind", ["int", "str", "strs"])
-def test_sharing_subprograms_changes_no_outcome(kind, monkeypatch):
+def test_an_outcome_depends_on_no_other_program_or_case(kind, monkeypatch):
     """Under a limit that many pass, so that each recalled step counts."""
     problem, rng = problem_for(kind, seed=kind), np.random.default_rng(2)
     library = Library(problem, seed=2, thoroughness=0.02)
-    options = library.options.draw(np.zeros(2000, np.int64), rng)
-    trees = assembled(library.nodes, library.applied(options, rng)).join(library.trees)
+    trees = library.grown(np.zeros(2000, np.int64), rng).join(library.trees)
     given = problem._given._replace(limits=machine.Limits(60, problem._given.limits.size))
-    assert len(lowered(problem._language.code, trees, 10**6).shared) > 100
-    shared = problem._run(trees, given)
-    assert 0.02 < np.mean(shared.outputs == PAST_LIMIT) < 0.5
-    for most in 0, 20:
-        monkeypatch.setattr(machine, "lowered", lambda c, t, _, most=most: lowered(c, t, most))
-        np.testing.assert_equal(tuple(problem._run(trees, given)), tuple(shared))
+    assert np.count_nonzero(subprograms_of(problem._language.code, trees)["uses"] > 1) > 100
+    together = problem._run(trees, given)
+    assert 0.02 < np.mean(together.outputs == PAST_LIMIT) < 0.5
+    for row in range(0, len(trees), 5):
+        alone = problem._run(trees.take(np.array([row])), given)
+        np.testing.assert_equal([each[0] for each in alone], [each[row] for each in together])
+    for cases, kept in (1, machine._MAX_KEPT), (5, 0):
+        monkeypatch.setattr(machine, "_MAX_CASES", cases)
+        monkeypatch.setattr(machine, "_MAX_KEPT", kept)
+        np.testing.assert_equal(tuple(problem._run(trees, given)), tuple(together))
 
 
-def test_values_that_no_longer_fit_the_heap_are_made_again():
-    sizes = np.arange(5000) % 500 + 500
-    assert sizes.sum() > 1.5 * machine._MAX_KEPT
-    examples = [((n, row), 0) for row, n in enumerate(sizes.tolist())]
-    problem = Synthesis(examples, without=set(NAMES) - {"range", "sum", "index"})
-    mapper, texts = ge.CFGGP(problem.grammar), ["sum({})", "{}[1]"]
-    trees = [mapper.map(ge.genotype_for(mapper, t.format("list(range(input1))"))) for t in texts]
-    found = problem._run(Ragged.from_rows([t.nodes for t in trees], np.int32), problem._given)
-    np.testing.assert_equal(found.outputs, [sizes * (sizes - 1) // 2, np.ones(5000)])
+def test_the_heap_grows_for_a_program_that_needs_more(monkeypatch):
+    """A loop without turns pays nothing for what its body recalls, but that is still made."""
+    monkeypatch.setattr(machine, "_MAX_KEPT", 0)
+    problem = Synthesis([(([], 1000), 0)], without=set(NAMES) - {"range", "sum", "add", "len"})
+    sizes = [f"len(list(range({'(1 + ' * n}input2{')' * n})))" for n in range(4)]
+    lengths = [f"sum((n + {size}) for n in input1)" for size in sizes]
+    mapper = ge.CFGGP(problem.grammar)
+    text = functools.reduce("({} + {})".format, lengths)
+    trees = mapper.map(ge.genotype_for(mapper, text)).as_batch().nodes
+    tries, run_all = [], machine._run_all
+    monkeypatch.setattr(machine, "_run_all", lambda *a: tries.append(run_all(*a)) or tries[-1])
+    given = problem._given._replace(limits=machine.Limits(steps=30, size=1004))
+    assert problem._run(trees, given).outputs.tolist() == [[0]]
+    assert tries == [False, True]
 
 
-def test_a_program_is_given_up_only_after_more_failures_than_its_limit():
+def test_a_program_is_given_up_only_after_more_failures_than_its_limit(monkeypatch):
+    monkeypatch.setattr(machine, "_MAX_CASES", 2)
     examples = [((n, row), 0) for row, n in enumerate([0, 1, 0, 2, 0, 1])]
     problem = Synthesis(examples, without=set(NAMES) - {"divide"})
     mapper = ge.CFGGP(problem.grammar)
     trees, given = mapper.map(ge.genotype_for(mapper, "(2 // input1)")).as_batch(), problem._given
-    for failures, runs in (0, 1), (1, 3), (3, 6):
+    for failures, judged, runs in (0, 1, 2), (1, 3, 4), (3, 6, 6):
         limits = given.limits._replace(failures=failures)
         found = problem._run(trees.nodes, given._replace(limits=limits))
-        outputs = [np.nan, 2, np.nan, 1, np.nan, 2][:runs] + [PAST_LIMIT] * (6 - runs)
+        outputs = [np.nan, 2, np.nan, 1, np.nan, 2][:judged] + [PAST_LIMIT] * (6 - judged)
         np.testing.assert_equal((found.outputs[0], found.runs[0]), (outputs, runs))
 
 
 def test_each_argument_stands_once_in_a_primitives_text_and_code():
-    """The room for a program's code counts on that."""
+    """An argument is found by its place in the text, and costs its steps once."""
     for primitive in PRIMITIVES:
         for place in range(len(primitive.arguments)):
             assert primitive.python.count(f"{{{place}}}") == 1, primitive
@@ -172,6 +180,34 @@ def test_only_the_case_that_fails_or_passes_a_limit_gets_the_worst_error(text, s
     right = eval(text, {"input1": safe})
     only = ["divide", "index", "list", "multiply", "power", "len", "range", "repeat", "sum", "map"]
     assert errors_of(text, [(unsafe, 0), (safe, right)], only=only) == [np.inf, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "given", "wanted"),
+    [
+        ("((2 ** input1) if (input1 < 2) else 0)", 10**15, 0),
+        ("((input1 == 0) or ((1 // input1) < 1))", 0, True),
+        ("any(((1 // n) == 1) for n in input1)", [1, 0], True),
+        ("all(((1 // n) == 0) for n in input1)", [1, 0], False),
+        ("[(1 // 0) for n in input1]", [], []),
+        ("any(((1 // n) == 1) for n in input1)", [0, 1], None),
+        ("functools.reduce(lambda n, m: (1 // m), input1, 0)", [0, 1], None),
+        ("functools.reduce(lambda n, m: m, input1, (1 // 0))", [0, 1], None),
+    ],
+)
+def test_only_a_failure_that_python_would_reach_counts(text, given, wanted):
+    only = ["if", "power", "less", "or", "equal", "divide", "any", "all", "map", "fold"]
+    fails, wanted = wanted is None, text.startswith("any") or 0 if wanted is None else wanted
+    other = [2] if isinstance(given, list) else 2
+    examples = [(given, wanted), (other, [0] if wanted == [] else wanted)]
+    assert errors_of(text, examples, only=only)[0] == (np.inf if fails else 0)
+
+
+@pytest.mark.parametrize("items", [[3, -1, 3, 0, 3, 3, 3], [9, 10**9, 9, -5], [0.5, 2.0, 0.5, 1.0]])
+def test_items_are_sorted_and_made_unique_whether_or_not_they_can_be_counted(items):
+    for text in "sorted(input1)", "list(dict.fromkeys(input1))":
+        examples = [(items, eval(text, {"input1": items}))]
+        assert errors_of(text, examples, only=["sort", "unique"]) == [0]
 
 
 def test_strings_that_double_or_are_joined_without_end_pass_the_limit():
