@@ -125,7 +125,7 @@ def _binary(heap: FloatArray, code: int, a: float, b: float) -> float:
 
 
 @subroutine
-def process(
+def on_sequences(
     heap: FloatArray,
     code: int,
     deep: bool,

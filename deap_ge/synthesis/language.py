@@ -134,7 +134,7 @@ class Language:
             return op.STORE if "=" in word else op.LOAD, self._slot(bound[word[-1]]), 0.0
         if word[0].isupper():
             name, _, operand = word.partition(":")
-            opcode = getattr(op, name)
+            opcode = getattr(op, name)  # a loop's place is that of its body, the last argument
             place = op.arity(opcode) if opcode >= op.NOT else places.index(max(places))
             return opcode, place, float(operand or deep)
         return op.CONSTANT, 0, float(word)

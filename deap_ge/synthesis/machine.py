@@ -22,7 +22,7 @@ from .instructions import PAST_LIMIT, is_value
 from .sharing import Code, Record, Records, subprograms_of
 
 _TURN = 2  # the steps of a turn of a loop, beside one for each instruction of its body
-_MAX_CASES, _MAX_STEPS = 48, 2**19  # of the cases that run together
+_MAX_CASES, _MAX_STEPS = 32, 2**19  # of the cases that run together
 _MAX_KEPT = 2**19  # items of the heap, past which the values of subprograms are forgotten
 
 
@@ -249,7 +249,7 @@ def _execute(
                 columns.choose(heap, natural(a), b, top, lanes, free)
             else:
                 deep, size = word.operand > 0, limits.size
-                end = columns.process(
+                end = columns.on_sequences(
                     heap, code, deep, (a, b, top), counts, steps, n_cases, size, free, end
                 )
             free = end

@@ -6,7 +6,8 @@ of `U`, and `Q` any sequence but a list of strings. `T,U:bool` is an expression 
 variables `{x}` and `{y}` are a `T` and a `U`. A form with two names goes if either is left out.
 
 The code is in postfix. `{0}` runs an argument, `=x` sets a variable, and `@name` is the table of
-a method of `str` for every character. Each argument stands once in the text and once in the code.
+a method of `str` for every character. Each argument stands once in the text and once in the code,
+and a loop's body is the last.
 """
 
 import re

@@ -1,7 +1,8 @@
 """The instructions that search and make sequences, each as Python does it.
 
 `deep` says that the items are strings. One that makes a sequence writes its items at `free` and
-gives their number. It writes nothing if that would pass `most`, or else at most twice `most`.
+gives their number. It may stop once that would pass `most`. With its scratch space, it writes
+at most twice `most` items and `_SPARE` + 8 more.
 """
 
 import numpy as np
@@ -13,7 +14,7 @@ from . import instructions as op
 from .instructions import LARGEST, PAST_LIMIT, RAISES, sequence, stretch
 
 _MINUS, _ZERO = ord("-"), ord("0")
-_SPARE = 100
+_SPARE = 100  # by how much a table of counts may be longer than its sequence
 
 
 @helper
