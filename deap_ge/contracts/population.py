@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..cached import cached_property
 from ..errors import InputError
-from ..kernels import FloatArray, IntArray
+from ..kernels import FloatArray, IntArray, Matrix
 from ..moved import moved_name
 from .individuals import Attributes, joined_attributes
 from .judgement import Judgement
@@ -60,9 +60,13 @@ class Population:
         return getattr(self.setup, "representation", None)
 
     @property
+    def _known_errors(self) -> FloatArray | None:
+        return vars(self).get("case_errors")
+
+    @property
     def _judgement(self) -> Judgement:
-        """What is known so far. Nothing is computed for it."""
-        return Judgement(self.fitness, vars(self).get("case_errors"), self.extras)
+        """What is known so far. Nothing is judged for it."""
+        return Judgement(self.fitness, self._known_errors, self.extras)
 
     def __len__(self) -> int:
         return len(self.fitness)
@@ -100,11 +104,15 @@ class Population:
 
     def take(self, rows: IntArray) -> "Population":
         """The given rows, in order, with any repeats."""
-        return self._rows(self.genotypes.take(rows), self.phenotypes.take(rows), rows)
+        errors = None if self._known_errors is None else self.case_errors.take(rows, axis=0)
+        return self._rows(self.genotypes.take(rows), self.phenotypes.take(rows), errors, rows)
 
-    def _rows(self, genotypes: Any, phenotypes: Phenotypes, rows: IntArray) -> "Population":
+    def _rows(
+        self, genotypes: Any, phenotypes: Phenotypes, errors: FloatArray | None, rows: IntArray
+    ) -> "Population":
         attributes = None if self.attributes is None else self.attributes[rows]
-        found = self._judgement.take(rows)
+        extras = _only_extras(self).take(rows).extras if self.extras else {}
+        found = Judgement(self.fitness.take(rows, axis=0), errors, extras)
         return Population._of(self.setup, genotypes, phenotypes, found, attributes)
 
     def join(self, other: "Population") -> "Population":
@@ -113,15 +121,26 @@ class Population:
 
 
 class _Pool(Population):
-    """Two populations as one. Survival seldom reads genotypes, so they are joined on demand."""
+    """Two populations as one. Survival seldom reads their larger parts, which join on demand."""
 
     def __init__(self, first: Population, second: Population) -> None:
         self.setup, self._first, self._second = first.setup, first, second
-        found = first._judgement.join(second._judgement)
-        self.fitness, self.extras = found.fitness, found.extras
-        if found.case_errors is not None:
-            self.case_errors = found.case_errors
-        self.attributes = joined_attributes([(p.attributes, len(p)) for p in (first, second)])
+        self.fitness = np.concatenate((first.fitness, second.fitness))
+        if first.extras or second.extras:
+            self.extras = _only_extras(first).join(_only_extras(second)).extras
+        if first.attributes is not None or second.attributes is not None:
+            self.attributes = joined_attributes([(p.attributes, len(p)) for p in (first, second)])
+
+    @property
+    def _known_errors(self) -> FloatArray | None:
+        return self.case_errors if self._error_parts() else super()._known_errors
+
+    def _error_parts(self) -> tuple[Matrix, Matrix] | None:
+        """The two sides' errors by case, if both are known, and on as many cases."""
+        one, other = self._first._known_errors, self._second._known_errors
+        if one is None or other is None or one.shape[1] != other.shape[1]:
+            return None
+        return Matrix(one), Matrix(other)
 
     @cached_property
     def case_errors(self) -> FloatArray:
@@ -136,12 +155,20 @@ class _Pool(Population):
         return self._first.phenotypes.join(self._second.phenotypes)
 
     def take(self, rows: IntArray) -> Population:
-        split = len(self._first)
-        if self.attributes is None and np.array_equal(rows, np.arange(split, len(self))):
-            return self._second
         one, other = self._first, self._second
+        may_be_other = (
+            self.attributes is None and len(rows) == len(other) > 0 and rows[0] == len(one)
+        )
+        if may_be_other and np.array_equal(rows, np.arange(len(one), len(self))):
+            return other
         genotypes = _take_joined(one.genotypes, other.genotypes, rows)
-        return self._rows(genotypes, _take_joined(one.phenotypes, other.phenotypes, rows), rows)
+        phenotypes = _take_joined(one.phenotypes, other.phenotypes, rows)
+        parts = self._error_parts()
+        return self._rows(genotypes, phenotypes, parts and _take_joined(*parts, rows).values, rows)
+
+
+def _only_extras(population: Population) -> Judgement:
+    return Judgement(population.fitness, None, population.extras)
 
 
 def _take_joined(first: Any, second: Any, rows: IntArray) -> Any:

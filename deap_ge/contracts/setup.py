@@ -79,7 +79,8 @@ class Setup:
         found, valid = found.checked(len(phenotypes)), phenotypes.valid[:, None]
         fitness, errors = self.comparable(found.fitness, valid), found.case_errors
         if errors is not None:
-            errors = np.where(valid & ~np.isnan(errors), errors, np.inf)
+            errors = np.fmin(errors, np.inf)  # which takes NaN for infinity
+            errors[~valid[:, 0]] = np.inf
         return Judgement(fitness, errors, found.extras)
 
 

@@ -14,7 +14,7 @@ from ..kernels import BoolArray, IntArray, KeyArray, Ragged, kernel, scramble
 from .layout import tokens_settle_text
 from .model import Grammar
 from .numbers import numbers_in, range_tables, without_digits
-from .preorder import checked_trees
+from .preorder import SubtreeStats, checked_trees, stats_of_sound
 from .spelling import spell, text_of
 from .tree import Entry, Tree
 
@@ -142,6 +142,10 @@ class Derivations(Phenotypes):
     def characters(self) -> Ragged:
         """Each phenotype's text, as int32 code points."""
         return spell(self.grammar, self.nodes)
+
+    @cached_property
+    def _stats(self) -> SubtreeStats:
+        return stats_of_sound(self.grammar, self.nodes)
 
     @property
     def valid(self) -> BoolArray:

@@ -13,6 +13,8 @@ from .arrays import IntArray, copy_items
 from .jit import kernel
 from .splicing import spans, splice
 
+_WORD = np.dtype(np.int32)
+
 
 class Batch(Protocol):
     """All that the loop does with a batch. A batch is never changed once it is made.
@@ -68,15 +70,14 @@ class Matrix:
     def take_joined(self, other: Self, rows: IntArray) -> Self:
         """`join(other).take(rows)`, copying only the rows that are taken."""
         one, two = self.values, other.values
-        if one.dtype.hasobject or (one.dtype, one.shape[1:]) != (two.dtype, two.shape[1:]):
+        is_alike = (one.dtype, one.shape[1:]) == (two.dtype, two.shape[1:])
+        if one.dtype.hasobject or not (is_alike and one.size):
             return self.join(other).take(rows)
-        taken = self._as_ragged().take_joined(other._as_ragged(), rows).values
+        word, width = _word(math.prod(one.shape[1:]) * one.itemsize)
+        each, rows = np.arange(max(len(one), len(two)) + 1), np.ascontiguousarray(rows, np.int64)
+        first, second = one.ravel().view(word), two.ravel().view(word)
+        taken, _ = _take(first, each[: len(one) + 1], second, each[: len(two) + 1], width, rows)
         return type(self)(taken.view(one.dtype).reshape(len(rows), *one.shape[1:]))
-
-    def _as_ragged(self) -> "Ragged":
-        row_bytes = math.prod(self.values.shape[1:]) * self.values.itemsize
-        words = self.values.ravel().view(np.uint8 if row_bytes % 4 else np.int32)
-        return Ragged(words, np.arange(len(self) + 1) * (row_bytes // words.itemsize))
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +148,7 @@ class Ragged:
             offsets.append(other.offsets[1:] + end)
             end += len(other.values)
         words = np.concatenate([batch._words()[0] for batch in (self, *others)])
-        return type(self)(np.frombuffer(words, self.values.dtype), np.concatenate(offsets))
+        return self._of_words(words, np.concatenate(offsets))
 
     def spans(self, rows: IntArray) -> IntArray:
         """Where each of these rows starts and stops in `values`, as two columns."""
@@ -180,7 +181,7 @@ class Ragged:
         )
         if len(offsets) == 0:
             raise InputError("each cut must lie in its row, and each graft in the donors")
-        return type(self)(np.frombuffer(children, self.values.dtype), offsets)
+        return self._of_words(children, offsets)
 
     def swap(self, rows: IntArray, cuts: IntArray, longest: int | None = None) -> Self:
         """`splice`, in which each row of the first half trades cuts with its like in the second."""
@@ -194,14 +195,24 @@ class Ragged:
     def _take(self, other: Self, other_offsets: IntArray, rows: IntArray) -> Self:
         (words, width), rows = self._words(), np.ascontiguousarray(rows, np.int64)
         other_words = words if other is self else other._words()[0]
-        taken, offsets = _take(words, self.offsets, other_words, other_offsets, width, rows)
-        return type(self)(np.frombuffer(taken, self.values.dtype), offsets)
+        return self._of_words(*_take(words, self.offsets, other_words, other_offsets, width, rows))
 
     def _words(self) -> tuple[NDArray[Any], int]:
-        # Plain words copy faster than records, and one compiled kernel serves most dtypes.
-        values, size = np.ascontiguousarray(self.values), self.values.itemsize
-        word, width = (np.uint8, size) if size % 4 else (np.int32, size // 4)
+        values = np.ascontiguousarray(self.values)
+        if values.dtype is _WORD:
+            return values, 1
+        word, width = _word(values.itemsize)
         return np.frombuffer(values, word), width
+
+    def _of_words(self, words: NDArray[Any], offsets: IntArray) -> Self:
+        dtype = self.values.dtype
+        return type(self)(words if dtype is _WORD else np.frombuffer(words, dtype), offsets)
+
+
+def _word(size: int) -> tuple[DTypeLike, int]:
+    """What items of so many bytes are copied as, and how many of those each is."""
+    # Plain words copy faster than records, and one compiled kernel serves most dtypes.
+    return (np.uint8, size) if size % 4 else (_WORD, size // 4)
 
 
 def _plain(values: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:

@@ -44,6 +44,7 @@ class Mapper(Representation):
     """Whether random genotypes choose options by their weights. If not, weights get a warning."""
 
     _draws_spares: ClassVar[bool] = False  # in the default search
+    _holds_any_tree = False  # within its limits, and finds its genotype without a search
 
     def __post_init__(self) -> None:
         if not isinstance(self.grammar, Grammar):
@@ -148,12 +149,25 @@ class Mapper(Representation):
         """Genotypes for sound trees within the depth limit; a parent's where there is none."""
         return self.encode(trees, derive_seed(seed, "encode"), parents.take(rows))[0]
 
-    def _trees_of(self, parents: Population, genotypes: Any, rows: IntArray) -> Ragged:
-        """Those of some rows of the parents, whose checked genotypes these are."""
+    def _encode_drafts(
+        self, trees: Ragged, rows: IntArray, parents: Any, sources: IntArray, most: int, seed: int
+    ) -> tuple[Any, BoolArray]:
+        """Genotypes for the first `most` of these rows that fit; and which fit, of those tried.
+
+        Beside each row, `sources` has the row of the genotypes `parents` that it came from.
+        """
+        raise NotImplementedError
+
+    def _trees_of(self, parents: Population, genotypes: Any) -> Derivations:
+        """Those of the parents, whose checked genotypes these are."""
         known = parents.phenotypes  # anything, if the toolbox has another `express`
-        if isinstance(known, Derivations) and known.grammar is self.grammar:
-            return known.nodes.take(rows)
-        return self.express(genotypes.take(rows)).nodes
+        if (
+            isinstance(known, Derivations)
+            and known.grammar is self.grammar
+            and len(known) == len(genotypes)
+        ):
+            return known
+        return self.express(genotypes)
 
     def subtree_stats(self, trees: Ragged) -> SubtreeStats:
         """The `rules`, `depths`, `sizes` and `heights` of the subtrees at each of `trees.values`.

@@ -40,9 +40,14 @@ def draw_positions(
     rows: Ragged, eligible: BoolArray, indpb: float | None, rng: np.random.Generator
 ) -> IntArray:
     """Each eligible value with probability `indpb`; for None, one from each row that has any."""
+    if indpb is None:
+        return draw_within(rows.spans(np.arange(len(rows))), eligible, rng)
     positions = np.flatnonzero(eligible)
-    if indpb is not None:
-        return positions[rng.random(len(positions)) < indpb]
-    bounds = np.searchsorted(positions, rows.offsets)
-    some = bounds[:-1] < bounds[1:]
-    return positions[rng.integers(bounds[:-1][some], bounds[1:][some])]
+    return positions[rng.random(len(positions)) < indpb]
+
+
+def draw_within(spans: IntArray, eligible: BoolArray, rng: np.random.Generator) -> IntArray:
+    """An eligible position between each start and stop that have any."""
+    positions = np.flatnonzero(eligible)
+    first, stop = positions.searchsorted(spans).T
+    return positions[rng.integers(first[first < stop], stop[first < stop])]

@@ -6,7 +6,9 @@ import numpy as np
 
 from ..contracts import Population, Run, Selection
 from ..errors import InputError
-from ..kernels import FloatArray, IntArray, below, kernel, natural, new_stream
+from ..kernels import FloatArray, IntArray, below, helper, kernel, natural, new_stream
+
+_CASES_A_BLOCK = 8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,10 +33,9 @@ class Lexicase(Selection):
         return True
 
     def batch(self, population: Population, k: int, seed: int) -> IntArray:
-        by_case = np.ascontiguousarray(population.case_errors.T)
+        by_case = _transposed(np.ascontiguousarray(population.case_errors, np.float64))
         if isinstance(self.epsilon, str):
-            with np.errstate(invalid="ignore", over="ignore"):
-                tolerance = _finite_median(np.abs(by_case - _finite_median(by_case)[:, None]))
+            tolerance = _median_deviations(np.sort(by_case, axis=1))
             if self.epsilon == "real":
                 tolerance[~(by_case > np.floor(by_case)).any(axis=1)] = 0
         else:
@@ -42,14 +43,57 @@ class Lexicase(Selection):
         return lexicase(by_case, tolerance, k, seed)
 
 
-def _finite_median(rows: FloatArray) -> FloatArray:
-    """The median of each row's finite values, or 0 if it has none. No value may be −∞."""
-    ordered, size = np.sort(rows, axis=1), rows.shape[1]
-    if size and np.isfinite(ordered[:, -1]).all():
-        return ordered[:, (size - 1) // 2] / 2 + ordered[:, size // 2] / 2
-    each, finite = np.arange(len(rows)), np.isfinite(rows).sum(axis=1)
-    middle = ordered[each, (finite - 1) // 2] / 2 + ordered[each, finite // 2] / 2
-    return np.where(finite > 0, middle, 0.0)
+@kernel
+def _transposed(errors: FloatArray) -> FloatArray:
+    """A few cases at a time, since rows that are a power of two long crowd each other's cache."""
+    size, n_cases = errors.shape
+    by_case = np.empty((n_cases, size))
+    for first in range(0, n_cases, _CASES_A_BLOCK):
+        for row in range(size):
+            for case in range(first, min(first + _CASES_A_BLOCK, n_cases)):
+                by_case[natural(case), row] = errors[row, natural(case)]
+    return by_case
+
+
+@kernel
+def _median_deviations(ordered: FloatArray) -> FloatArray:
+    """The median absolute deviation of each sorted row's finite values, or 0 if it has none."""
+    deviations = np.zeros(len(ordered))
+    for case in range(len(ordered)):
+        errors = ordered[case]
+        first, count = _finite_from(errors, 0.0)
+        if count:
+            median = errors[first + (count - 1) // 2] / 2 + errors[first + count // 2] / 2
+            first, count = _finite_from(errors, median)
+            near = errors[first : first + count]
+            lower, upper = (
+                _reach(near, median, (count + 1) // 2),
+                _reach(near, median, count // 2 + 1),
+            )
+            deviations[case] = lower / 2 + upper / 2
+    return deviations
+
+
+@helper
+def _finite_from(ordered: FloatArray, centre: float) -> tuple[int, int]:
+    """The first of the values whose distance from the centre is finite, and their number."""
+    first, stop = 0, len(ordered)
+    while first < stop and not abs(ordered[first] - centre) < np.inf:
+        first += 1
+    while first < stop and not abs(ordered[stop - 1] - centre) < np.inf:
+        stop -= 1
+    return first, stop - first
+
+
+@helper
+def _reach(ordered: FloatArray, centre: float, count: int) -> float:
+    """The least distance from the centre within which there are so many values."""
+    least = np.inf
+    for first in range(len(ordered) - count + 1):
+        down, up = centre - ordered[first], ordered[natural(first + count - 1)] - centre
+        farther = down if down > up else up
+        least = farther if farther < least else least
+    return least
 
 
 @kernel

@@ -53,7 +53,7 @@ class MixedSelection(Tournament):
 
     def batch(self, population: Population, k: int, seed: int) -> IntArray:
         run = Run.current() or Run(self.toolbox)
-        were_told = run.setup.problem is None and "case_errors" in vars(population)
+        were_told = run.setup.problem is None and population._known_errors is not None
         by_case = round(self.lexicase * k) if were_told or self.reads_cases(run) else 0
         rows = super().batch(population, k - by_case, seed)
         if not by_case:

@@ -2,25 +2,17 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
-from ..contracts import Offspring, Population, Run
+from ..contracts import Offspring, Phenotypes, Population, Run
 from ..errors import require_at_least, require_choice
-from ..kernels import BoolArray, IntArray, KeyArray, derive_seed
+from ..grammar import Derivations
+from ..kernels import IntArray, derive_seed
+from .drafts import can_draft, draft
+from .seen import remember, unseen
 from .variation import Vary
-
-_REMEMBERED = 2**16  # phenotypes in each of the two halves of the memory
-_NONE = np.empty(0, np.uint64)
-
-
-class _Draws(NamedTuple):
-    """The batches of a generation, which children of each are kept, and how many more it took."""
-
-    batches: list[Offspring]
-    kept: list[BoolArray]
-    redraws: int
 
 
 @dataclass(frozen=True)
@@ -51,52 +43,83 @@ class VaryUntilNew(Vary):
         if "seen" not in run.memory:
             run.memory["seen"] = np.unique(parents.phenotypes.keys)
         draw = self._with_spares if self.spares and self.redraws else self._one_by_one
-        (first, *others), kept, redraws = draw(run, parents, chosen, seed)
-        children = first.join(*others) if others else first
-        return replace(children.take(np.concatenate(kept).nonzero()[0]), redraws=redraws)
+        return draw(run, parents, chosen, seed)
 
-    def _one_by_one(self, run: Run, parents: Population, chosen: IntArray, seed: int) -> _Draws:
+    def _one_by_one(self, run: Run, parents: Population, chosen: IntArray, seed: int) -> Offspring:
         batches, kept, redraws = [], [], 0
         for attempt in range(self.redraws + 1):
             children = super().batch(run, parents, chosen, derive_seed(seed, attempt))
-            children, keys, valid = _expressed(run, children, 2 * redraws)
-            unseen = _unseen(run, keys)
-            _remember(run, keys[unseen])
+            children, phenotypes = _expressed(run, children, 2 * redraws)
+            is_unseen = unseen(run, phenotypes.keys)
+            remember(run, phenotypes.keys[is_unseen])
             batches.append(children)
-            kept.append(unseen & valid | (attempt == self.redraws))
+            kept.append(is_unseen & phenotypes.valid | (attempt == self.redraws))
             if not len(chosen := children.parents[~kept[-1], 0]):
                 break
             redraws += len(chosen)
-        return _Draws(batches, kept, redraws)
+        return replace(_joined(batches).take(np.concatenate(kept).nonzero()[0]), redraws=redraws)
 
-    def _with_spares(self, run: Run, parents: Population, chosen: IntArray, seed: int) -> _Draws:
-        batches, kept = [], []
-        missing, most, drawn, found = len(chosen), len(chosen) * (self.redraws + 1), 0, 0
+    def _with_spares(self, run: Run, parents: Population, chosen: IntArray, seed: int) -> Offspring:
+        names = [name for name, rate in self._rates().items() if rate]
+        draw_new = self._draft_new if can_draft(run, names) else self._breed_new
+        batches, missing, drawn, found = [], len(chosen), 0, 0
         share = float(run.memory["share of new"][0]) if "share of new" in run.memory else 1.0
         while missing:
             # The root is a margin for chance, since another batch costs more than a few spares.
-            count = min(math.ceil((missing + math.sqrt(missing)) / share), most - drawn)
+            count = math.ceil((missing + math.sqrt(missing)) / share)
+            spares = min(count, len(chosen) * (self.redraws + 1) - drawn - missing)
+            count = spares if spares > 0 else missing
             rows = chosen.take(np.arange(drawn, drawn + count), mode="wrap")
-            children = self._apply_all(run, parents, rows, derive_seed(seed, drawn))
-            children, keys, valid = _expressed(run, children, drawn)
-            new = _unseen(run, keys) & valid
-            n_new = int(np.count_nonzero(new))
-            drawn, found = drawn + count, found + n_new
-            share = (found + 1) / (drawn + 1)
-            is_last = most - drawn < missing - n_new
-            # Children are grouped by operator, so the first are those of the first applications.
-            order = np.lexsort((children.applications, ~new))
-            taken = order[: missing if is_last else min(missing, n_new)]
-            _remember(run, keys[taken[:n_new]])
+            if spares > 0:
+                children, n_new = draw_new(run, parents, rows, derive_seed(seed, drawn), missing)
+                found += n_new
+                share = (found + 1) / (drawn + count + 1)
+            else:  # the last are kept as they are
+                children = super().batch(run, parents, rows, derive_seed(seed, drawn))
+                children, phenotypes = _expressed(run, children, 0)
+                remember(run, phenotypes.keys[unseen(run, phenotypes.keys)])
+            children.applications[:] += drawn
             batches.append(children)
-            kept.append(np.bincount(taken, minlength=len(keys)) > 0)
-            missing -= len(taken)
+            drawn, missing = drawn + count, missing - len(children)
         run.memory["share of new"] = np.array([share])
-        return _Draws(batches, kept, drawn - len(chosen))
+        return replace(_joined(batches), redraws=drawn - len(chosen))
+
+    def _breed_new(
+        self, run: Run, parents: Population, rows: IntArray, seed: int, most: int
+    ) -> tuple[Offspring, int]:
+        """The first new children of these rows, and how many were new."""
+        children, phenotypes = _expressed(run, self._apply_all(run, parents, rows, seed), 0)
+        new = _new_rows(run, phenotypes, children.applications)
+        remember(run, phenotypes.keys[new[:most]])
+        return children.take(new[:most]), len(new)
+
+    def _draft_new(
+        self, run: Run, parents: Population, rows: IntArray, seed: int, most: int
+    ) -> tuple[Offspring, int]:
+        """The same, with genotypes found only for the children that are kept."""
+        mapper: Any = run.setup.representation
+        drafts = self._apply_all(run, parents, rows, seed, draft)
+        trees = Derivations(mapper.grammar, drafts.genotypes, check=False)
+        new = _new_rows(run, trees, drafts.applications)
+        sources = drafts.parents[new, 0]
+        genotypes, fits = mapper._encode_drafts(
+            trees.nodes, new, parents.genotypes, sources, most, seed
+        )
+        kept = new[: len(fits)][fits]
+        children = Offspring(
+            genotypes,
+            drafts.parents.take(kept, axis=0),
+            drafts.operators[kept],
+            drafts.applications[kept],
+            trees.take(kept),
+            attributes=None if drafts.attributes is None else drafts.attributes[kept],
+        )
+        remember(run, trees.keys[kept])
+        return children, len(new) * len(kept) // max(len(fits), 1)
 
 
-def _expressed(run: Run, children: Offspring, first: int) -> tuple[Offspring, KeyArray, BoolArray]:
-    """With phenotypes, and applications counted from `first`; their keys; and which are valid."""
+def _expressed(run: Run, children: Offspring, first: int) -> tuple[Offspring, Phenotypes]:
+    """With their phenotypes, and with applications counted from `first`."""
     run._packed = children.genotypes, children.attributes
     phenotypes = run.express(children.genotypes)
     expressed = Offspring(
@@ -107,24 +130,14 @@ def _expressed(run: Run, children: Offspring, first: int) -> tuple[Offspring, Ke
         phenotypes,
         attributes=run._attributes(children.genotypes),
     )
-    return expressed, phenotypes.keys, phenotypes.valid
+    return expressed, phenotypes
 
 
-def _unseen(run: Run, keys: KeyArray) -> BoolArray:
-    """Which keys the run does not remember; of repeats, only the first."""
-    order = keys.argsort(kind="stable")
-    ordered, unseen = keys[order], np.empty(len(keys), np.bool_)
-    unseen[:1], unseen[1:] = True, ordered[1:] != ordered[:-1]
-    for seen in (run.memory["seen"], run.memory.get("seen earlier", _NONE)):
-        if len(seen):
-            unseen &= seen.take(seen.searchsorted(ordered), mode="clip") != ordered
-    unseen[order] = unseen.copy()
-    return unseen
+def _new_rows(run: Run, phenotypes: Phenotypes, applications: IntArray) -> IntArray:
+    # Children are grouped by operator, so the first are those of the first applications.
+    order = applications.argsort(kind="stable")
+    return order[(unseen(run, phenotypes.keys) & phenotypes.valid)[order]]
 
 
-def _remember(run: Run, keys: KeyArray) -> None:
-    recent = run.memory["seen"]
-    if len(recent) >= _REMEMBERED:
-        run.memory["seen earlier"], recent = recent, _NONE
-    run.memory["seen"] = joined = np.concatenate((recent, keys))
-    joined.sort(kind="stable")  # which only merges, since the first part is in order
+def _joined(batches: list[Offspring]) -> Offspring:
+    return batches[0].join(*batches[1:]) if len(batches) > 1 else batches[0]

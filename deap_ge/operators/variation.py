@@ -1,9 +1,9 @@
 """The `vary` alias: which operator makes each child."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,25 @@ from ..errors import InputError, require_choice, require_probability
 from ..kernels import FloatArray, IntArray, derive_seed, kernel, new_stream, uniform
 
 COPY = "copy"
+
+Apply: TypeAlias = Callable[[Run, str, Population, IntArray, int], Any]
+
+
+def operator_of(run: Run, name: str) -> Any:
+    """The batch form of the alias `mate`, or of a mutation."""
+    return run.step(name, Crossover if name == "mate" else Mutation)
+
+
+def operands(name: str, rows: IntArray) -> tuple[IntArray, ...]:
+    """The rows as an operator takes them: crossover pairs the first half with the second."""
+    return (rows[: len(rows) // 2], rows[len(rows) // 2 :]) if name == "mate" else (rows,)
+
+
+def breed(run: Run, name: str, parents: Population, rows: IntArray, seed: int) -> Any:
+    """The genotypes of an operator's children."""
+    if name == COPY:
+        return parents.genotypes.take(rows)
+    return operator_of(run, name).batch(parents, *operands(name, rows), seed)
 
 
 @dataclass(frozen=True)
@@ -48,7 +67,7 @@ class Vary(Variation):
         super().check_run(run)
         for name, rate in self._rates().items():
             if rate:
-                run.step(name, Crossover if name == "mate" else Mutation)
+                operator_of(run, name)
 
     def _rates(self) -> dict[str, float]:
         return {"mate": self.cxpb, "mutate": self.mutpb, **self.mutations}
@@ -61,7 +80,9 @@ class Vary(Variation):
             return children.take(rows)
         return children
 
-    def _apply_all(self, run: Run, parents: Population, chosen: IntArray, seed: int) -> Offspring:
+    def _apply_all(
+        self, run: Run, parents: Population, chosen: IntArray, seed: int, apply: Apply = breed
+    ) -> Offspring:
         """A child for each chosen row, and one more if the last application is a crossover."""
         names, cumulative = _wheel(self.per, *self._rates().items())
         operators, sources, applications, counts = _plan(chosen, cumulative, seed)
@@ -69,7 +90,7 @@ class Vary(Variation):
         for name, count in zip(names.tolist(), counts.tolist(), strict=True):
             if count:
                 rows = sources[start : start + count, 0].copy()
-                batches.append(_apply(run, name, parents, rows, derive_seed(seed, name)))
+                batches.append(apply(run, name, parents, rows, derive_seed(seed, name)))
                 attributes.append((run._attributes(batches[-1], parents, rows), count))
             start += count
         genotypes = batches[0].join(*batches[1:]) if len(batches) > 1 else batches[0]
@@ -85,15 +106,6 @@ def _wheel(per: str, *named_rates: tuple[str, float]) -> tuple[NDArray[np.str_],
     if per == "child":
         rates["mate"] /= 2
     return np.array(list(rates)), np.array(list(rates.values()), np.float64).cumsum()
-
-
-def _apply(run: Run, name: str, parents: Population, rows: IntArray, seed: int) -> Any:
-    if name == COPY:
-        return parents.genotypes.take(rows)
-    if name == "mate":
-        pairs = len(rows) // 2
-        return run.step(name, Crossover).batch(parents, rows[:pairs], rows[pairs:], seed)
-    return run.step(name, Mutation).batch(parents, rows, seed)
 
 
 @kernel

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...grammar import Tables
+from ...grammar import Derivations, Tables
 from ...kernels import (
     ByteArray,
     FloatArray,
@@ -25,9 +25,7 @@ from .ones import remainder
 from .scheme import Scheme, options_of
 from .slicing import get, put, share
 
-GROWN = -1
-"""In place of a donor: the subtree is grown."""
-
+_GROWN = -1  # in place of a donor's node
 # How many levels higher than its rule's lowest tree a new subtree may be, and a whole new tree.
 _HEADROOM, _ROOT_HEADROOM = 3, 5
 _LARGEST = 4096  # nodes in a new subtree
@@ -40,6 +38,7 @@ class _Grafter(NamedTuple):
     Attributes:
         chances: Each option's weight in a draw.
         heights: Each rule's lowest tree's.
+        sizes: Of the subtree at each of the nodes.
         levels: Beside each of the `pending` symbols, the height that its subtree may have.
     """
 
@@ -48,6 +47,7 @@ class _Grafter(NamedTuple):
     chances: FloatArray
     heights: IntArray
     nodes: IntArray
+    sizes: IntArray
     bits: int
     pending: IntArray
     levels: IntArray
@@ -64,52 +64,61 @@ class _Site(NamedTuple):
 
 
 def graft(
-    mapper: Any, trees: Ragged, donors: IntArray, bits: ByteArray, tries: int, seed: int
+    mapper: Any,
+    trees: Derivations,
+    bits: ByteArray,
+    hosts: IntArray,
+    donors: IntArray | None,
+    tries: int,
+    seed: int,
 ) -> Ragged:
-    """Each tree with another subtree at one node: one of a donor row's, or a grown one.
+    """Each host row's tree with another subtree at one node: one of its donor's, or a grown one.
 
-    An empty row gets a whole new tree. A row is left empty if so many tries give nothing new.
+    An empty row gets a whole new tree. A child is left empty if so many tries give nothing new.
     """
     grammar, max_nodes = mapper.grammar, mapper.node_cap(mapper.bits)
-    room = max(_LARGEST, int(trees.lengths.max(initial=0)))
+    room = max(_LARGEST, len(trees.nodes.values))
     grafter = _Grafter(
         mapper.scheme,
         grammar.tables,
         grammar.probabilities,
         np.array(grammar.heights, np.int64),
-        trees.values,
+        trees.nodes.values,
+        trees._stats.sizes,
         bits.shape[1],
         np.empty((room, 3), np.int32),
         np.empty(room, np.int32),
     )
-    return Ragged(*_graft_all(grafter, trees.offsets, donors, bits, tries, max_nodes, seed))
+    hosts = np.ascontiguousarray(hosts, np.int64)
+    spans = trees.nodes.spans(hosts if donors is None else np.concatenate((hosts, donors)))
+    return Ragged(*_graft_all(grafter, spans, bits, hosts, tries, max_nodes, seed))
 
 
 @kernel
 def _graft_all(
     grafter: _Grafter,
-    offsets: IntArray,
-    donors: IntArray,
+    spans: IntArray,
     bits: ByteArray,
+    hosts: IntArray,
     tries: int,
     max_nodes: int,
     seed: int,
 ) -> tuple[IntArray, IntArray]:
+    """`spans` has the hosts' trees, and then any donors'."""
     stream, nodes, new = new_stream(seed), grafter.nodes, np.empty(_LARGEST, np.int32)
-    children, ends = np.empty(2 * len(nodes), np.int32), np.zeros(len(offsets), np.int64)
-    for row in range(len(bits)):
-        first, stop, end = offsets[row], offsets[row + 1], ends[row]
+    children, ends = np.empty(2 * len(nodes), np.int32), np.zeros(len(hosts) + 1, np.int64)
+    for row in range(len(hosts)):
+        first, stop, end, donor = spans[row, 0], spans[row, 1], ends[row], len(hosts) + row
         for _ in range(tries):
             site = _draw_site(grafter, first, stop, stream)
-            source = GROWN
-            if donors[row] != GROWN and stop > first:
-                donor = donors[row]
-                source = _pick(grafter, offsets[donor], offsets[donor + 1], site.rule, stream)
+            source = _GROWN
+            if donor < len(spans) and stop > first:
+                source = _pick(grafter, spans[donor, 0], spans[donor, 1], site.rule, stream)
                 if source < 0:
                     continue
             before, after = site.start - first, stop - site.stop
             room = new[: max(max_nodes - before - after, 0)]
-            size = _derive(grafter, site, source, bits[row], stream, room)
+            size = _derive(grafter, site, source, bits[hosts[row]], stream, room)
             if size and not _is_same(nodes[site.start : site.stop], new[:size]):
                 if end + before + size + after > len(children):
                     children = grown(children, end + before + size + after)
@@ -129,20 +138,16 @@ def _draw_site(grafter: _Grafter, first: int, stop: int, stream: Stream) -> _Sit
         height = grafter.heights[0] + 1 + below(stream, _ROOT_HEADROOM)
         return _Site(first, stop, 0, grafter.bits, height)
     nodes, pending = grafter.nodes, grafter.pending
-    start, top = _pick(grafter, first, stop, _ANY, stream), 0
-    put(pending, 0, 0, 0, grafter.bits)
-    for option in nodes[first:start]:
-        if option >= 0:
-            top = share(grafter.scheme, option, 0, get(pending, top)[2], pending, top)
-        top -= 1
-    stop, waiting, first_symbol = start, 1, grafter.tables.first_symbol
-    while waiting:
-        option = nodes[natural(stop)]
-        waiting += (first_symbol[option + 1] - first_symbol[option] if option >= 0 else 0) - 1
-        stop += 1
+    start, length, node = _pick(grafter, first, stop, _ANY, stream), grafter.bits, first
+    while node < start:  # down to the child that holds the site
+        top = share(grafter.scheme, nodes[natural(node)], 0, length, pending, 0) - 1
+        node += 1
+        while node + grafter.sizes[natural(node)] <= start:
+            node, top = node + grafter.sizes[natural(node)], top - 1
+        length = natural(get(pending, top)[2])
     rule = natural(grafter.tables.option_rule[nodes[start]])
     return _Site(
-        start, stop, rule, natural(get(pending, top)[2]), grafter.heights[rule] + _HEADROOM
+        start, start + grafter.sizes[start], rule, length, grafter.heights[rule] + _HEADROOM
     )
 
 
@@ -180,7 +185,7 @@ def _derive(
         if node >= 0:
             if length == 0 and ones < 0:
                 ones = _count(bits)
-            given = GROWN if source == GROWN else grafter.nodes[source + size]
+            given = _GROWN if source == _GROWN else grafter.nodes[source + size]
             node = _option(grafter, node, length, levels[top], ones, given, unwanted, stream)
             if node < 0:
                 return 0
@@ -213,16 +218,16 @@ def _option(
     """
     first, count = options_of(grafter.scheme, rule)
     is_cut = length >= count
-    if is_cut and given != GROWN:
+    if is_cut and given != _GROWN:
         return given
     if not is_cut:
         first, count, _ = uncut_options(grafter.scheme, rule, length, grafter.bits)
         if length == 0:  # all empty slices choose by the same ones
             first, count = first + remainder(ones, count), 1
-    chosen, total = unwanted if given == GROWN else -1, 0.0
+    chosen, total = unwanted if given == _GROWN else -1, 0.0
     for place in range(first, first + count):
         option = place if is_cut else grafter.scheme.shortest[place]
-        if given != GROWN:
+        if given != _GROWN:
             chosen = option if option == given else chosen
         elif option != unwanted and not (is_cut and grafter.tables.option_height[option] > height):
             total += grafter.chances[option]

@@ -7,10 +7,11 @@ import numpy as np
 
 from ...contracts import Setup
 from ...contracts.aliases import built_in
+from ...grammar import Derivations
 from ...kernels import Ragged, derive_seed
 from ...operators import RandomIndividual, RandomPopulation
 from .base import BitMapper
-from .grafts import GROWN, graft
+from .grafts import graft
 from .repair import NEARBY, repair
 from .slice_operators import Sliced
 
@@ -29,9 +30,10 @@ class GrownPopulation(RandomPopulation):
         genotypes = super().batch(count, seed)
         is_uniform = type(built_in(self.toolbox.individual)) is RandomIndividual
         if is_uniform and type(mapper).random is BitMapper.random:
-            none = Ragged(np.empty(0, np.int32), np.zeros(count + 1, np.int64))
-            bits, donors = genotypes.values, np.full(count, GROWN)
-            trees = graft(mapper, none, donors, bits, 1, derive_seed(seed, "trees"))
+            nodes = Ragged(np.empty(0, np.int32), np.zeros(count + 1, np.int64))
+            none, each = Derivations(mapper.grammar, nodes, check=False), np.arange(count)
+            bits = genotypes.values
+            trees = graft(mapper, none, bits, each, None, 1, derive_seed(seed, "trees"))
             repair(mapper.scheme, trees, bits, NEARBY, derive_seed(seed, "bits"))
         return genotypes
 

@@ -13,10 +13,11 @@ from ...contracts.overriding import is_current
 from ...errors import InputError, require_choice
 from ...grammar import Derivations, Grammar, Phenotype
 from ...grammar.preorder import checked_trees
-from ...kernels import FloatArray, IntArray, Matrix, Ragged, derive_seed
+from ...kernels import BoolArray, FloatArray, IntArray, Matrix, Ragged, derive_seed
 from .base import MAX_BITS, BitMapper
 from .grown_population import GrownPopulation
 from .inverse import fitting_length, invert, invert_nearby
+from .repair import GRAFTED, SOLVED, repair_first
 from .scheme import EXPERIMENTS, PRINTED, RELEASED, Scheme, ShortSlices
 from .short_slices import NO_TABLE, tabulate
 from .slice_operators import SliceCrossover, SliceMutation
@@ -118,6 +119,13 @@ class HGE(BitMapper):
         bits = self.check_genotypes(near).values.copy()
         invert_nearby(self.scheme, trees, bits, derive_seed(seed, "inverse"))
         return Matrix(bits)
+
+    def _encode_drafts(
+        self, trees: Ragged, rows: IntArray, parents: Any, sources: IntArray, most: int, seed: int
+    ) -> tuple[Matrix, BoolArray]:
+        bits, spans = parents.values.take(sources, axis=0), trees.spans(rows)
+        fits = repair_first(self.scheme, spans, trees.values, bits, most, GRAFTED, seed) == SOLVED
+        return Matrix(bits[: len(fits)].compress(fits, axis=0)), fits
 
     def bits_for(self, phenotype: str | Phenotype) -> int | None:
         """About the least `bits` at which this mapper can be seeded with a text or a tree.

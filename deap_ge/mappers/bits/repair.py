@@ -50,6 +50,9 @@ class Effort(NamedTuple):
 NEARBY = Effort(steps=8, setbacks=10)
 """For a small tree, or a small change to one."""
 
+GRAFTED = Effort(steps=8, setbacks=4)
+"""For a child. A hopeless one takes several times as long as any other, so it is soon given up."""
+
 
 class _Room(NamedTuple):
     demands: Demands
@@ -60,32 +63,46 @@ class _Room(NamedTuple):
 
 def repair(scheme: Scheme, trees: Ragged, bits: ByteArray, effort: Effort, seed: int) -> IntArray:
     """Bring each row of bits towards its tree, in place. Says of each whether it is `SOLVED`."""
-    nodes = int(trees.lengths.max(initial=0)) + 1
+    return repair_first(
+        scheme, trees.spans(np.arange(len(bits))), trees.values, bits, len(bits), effort, seed
+    )
+
+
+def repair_first(
+    scheme: Scheme,
+    spans: IntArray,
+    nodes: IntArray,
+    bits: ByteArray,
+    most: int,
+    effort: Effort,
+    seed: int,
+) -> IntArray:
+    """The same, for the trees at these spans of the nodes, until so many are solved."""
+    size = int((spans[:, 1] - spans[:, 0]).max(initial=0)) + 1
     room = _Room(
-        np.empty(nodes, DEMAND),
-        np.empty((nodes, 3), np.int32),
-        np.empty(nodes, np.int64),
+        np.empty(size, DEMAND),
+        np.empty((size, 3), np.int32),
+        np.empty(size, np.int64),
         np.empty((_WIDEST + 1, 2), np.int64),
     )
-    outcomes = np.empty(len(bits), np.int64)
-    _repair_all(scheme, trees.values, trees.offsets, bits, effort, room, seed, outcomes)
-    return outcomes
+    return _repair_all(scheme, spans, nodes, bits, most, effort, room, seed)
 
 
 @kernel
 def _repair_all(
     scheme: Scheme,
+    spans: IntArray,
     nodes: IntArray,
-    offsets: IntArray,
     bits: ByteArray,
+    most: int,
     effort: Effort,
     room: _Room,
     seed: int,
-    outcomes: IntArray,
-) -> None:
+) -> IntArray:
     stream, ones = new_stream(seed), new_ones(bits.shape[1], len(scheme.shares))
-    for row in range(len(bits)):
-        tree = nodes[offsets[row] : offsets[row + 1]]
+    outcomes, row = np.empty(len(bits), np.int64), 0
+    while most and row < len(bits):
+        tree = nodes[spans[row, 0] : spans[row, 1]]
         count = list_demands(scheme, tree, bits.shape[1], room.pending, room.demands)
         outcomes[row] = TOO_SHORT
         if count:
@@ -95,6 +112,8 @@ def _repair_all(
             scales = Scales(densities, scheme.variant, remainder(ones_in_genotype(ones), TIES))
             unmet = _start(demands, scales, ones)
             outcomes[row] = _search(demands, scales, unmet, bits[row], effort, room, stream)
+        most, row = most - (outcomes[row] == SOLVED), row + 1
+    return outcomes[:row]
 
 
 @helper

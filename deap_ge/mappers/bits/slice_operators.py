@@ -20,16 +20,13 @@ from ...kernels import (
     new_stream,
     uniform,
 )
-from ..rows import partners
-from .grafts import GROWN, graft
+from .grafts import graft
 from .ones import Ones, count_ones, new_ones
-from .repair import SOLVED, Effort, repair
+from .repair import GRAFTED, SOLVED, repair
 from .scheme import Scheme
 from .slicing import choose
 
 _ANY = -1
-# A hopeless child takes several times as long as any other, so it is soon given up.
-_EFFORT = Effort(steps=8, setbacks=4)
 
 
 @runtime_checkable
@@ -82,9 +79,16 @@ class SliceMutation(Mutation):
     def _first_edition(self) -> Self:
         return replace(self, exact=False) if self.exact else self
 
+    @property
+    def _has_drafts(self) -> bool:
+        return self.exact
+
+    def _draft(self, parents: Population, rows: IntArray, seed: int) -> Ragged:
+        return _grafted(self, parents, rows, None, seed)
+
     def batch(self, parents: Population, rows: IntArray, seed: int) -> Matrix:
         if self.exact:
-            return _exact_children(self, parents, rows, np.full(len(rows), GROWN), seed)
+            return _repaired(self, self._draft(parents, rows, seed), parents, rows, seed)
         bits, trees = _take_apart(self, parents, rows)
         _mutate(self.representation.scheme, trees, bits, float(self.shuffle), self.tries, seed)
         return Matrix(bits)
@@ -116,36 +120,46 @@ class SliceCrossover(Crossover):
     def _first_edition(self) -> Self:
         return replace(self, exact=False) if self.exact else self
 
+    @property
+    def _has_drafts(self) -> bool:
+        return self.exact
+
+    def _draft(self, parents: Population, first: IntArray, second: IntArray, seed: int) -> Ragged:
+        hosts, donors = np.concatenate((first, second)), np.concatenate((second, first))
+        return _grafted(self, parents, hosts, donors, seed)
+
     def batch(self, parents: Population, first: IntArray, second: IntArray, seed: int) -> Matrix:
         rows = np.concatenate((first, second))
         if self.exact:
-            return _exact_children(self, parents, rows, partners(len(rows)), seed)
+            return _repaired(self, self._draft(parents, first, second, seed), parents, rows, seed)
         bits, trees = _take_apart(self, parents, rows)
         children = bits.copy()
         _cross(self.representation.scheme, trees, bits, children, self.tries, seed)
         return Matrix(children)
 
 
-def _bits_and_trees(
-    step: SliceMutation | SliceCrossover, parents: Population, rows: IntArray
-) -> tuple[ByteArray, Ragged]:
-    genotypes = step._genotypes(parents)
-    return genotypes.take(rows).values, step.representation._trees_of(parents, genotypes, rows)
-
-
-def _exact_children(
+def _grafted(
     step: SliceMutation | SliceCrossover,
     parents: Population,
+    hosts: IntArray,
+    donors: IntArray | None,
+    seed: int,
+) -> Ragged:
+    mapper, genotypes = step.representation, step._genotypes(parents)
+    trees = mapper._trees_of(parents, genotypes)
+    return graft(mapper, trees, genotypes.values, hosts, donors, step.tries, seed)
+
+
+def _repaired(
+    step: SliceMutation | SliceCrossover,
+    trees: Ragged,
+    parents: Population,
     rows: IntArray,
-    donors: IntArray,
     seed: int,
 ) -> Matrix:
-    bits, trees = _bits_and_trees(step, parents, rows)
-    wanted, children = (
-        graft(step.representation, trees, donors, bits, step.tries, seed),
-        bits.copy(),
-    )
-    failed = repair(step.representation.scheme, wanted, children, _EFFORT, seed ^ 1) != SOLVED
+    bits = step._genotypes(parents).take(rows).values
+    children = bits.copy()
+    failed = repair(step.representation.scheme, trees, children, GRAFTED, seed ^ 1) != SOLVED
     children[failed] = bits[failed]
     return Matrix(children)
 
@@ -153,7 +167,8 @@ def _exact_children(
 def _take_apart(
     step: SliceMutation | SliceCrossover, parents: Population, rows: IntArray
 ) -> tuple[ByteArray, _Trees]:
-    mapper, (bits, trees) = step.representation, _bits_and_trees(step, parents, rows)
+    mapper, genotypes = step.representation, step._genotypes(parents)
+    bits, trees = genotypes.take(rows).values, mapper._trees_of(parents, genotypes).nodes.take(rows)
     options = trees.values
     rules = np.where(
         options < 0, np.int32(-1), mapper.grammar.tables.option_rule.take(options, mode="clip")
