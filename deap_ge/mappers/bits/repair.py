@@ -31,26 +31,31 @@ from .shortfall import (
 
 TOO_SHORT, UNSOLVED, SOLVED = -1, 0, 1
 
-_NARROWEST, _WIDEST = 16, 4096  # bits that are considered for one flip
+_WIDEST = 4096  # bits that are considered for one flip
 _BONUS = 2**44  # for a flip that serves the demand at hand, so that one of those is taken
 
 
 class Effort(NamedTuple):
-    """When the search for one genotype gives up.
+    """How the search for one genotype goes, and when it gives up.
 
     Attributes:
         steps: The most for each demand that is unmet at first.
         setbacks: How often serving one demand may cost the others as much, or more.
+        width: How many bits are considered for a flip, before any setback.
+        bottom_up: Serve children before their parents, and not at random. That soon finds out a
+            subtree that cannot fit, but solves fewer of the hardest trees.
     """
 
     steps: int
     setbacks: int
+    width: int = 16
+    bottom_up: bool = False
 
 
 NEARBY = Effort(steps=8, setbacks=10)
 """For a small tree, or a small change to one."""
 
-GRAFTED = Effort(steps=8, setbacks=4)
+GRAFTED = Effort(steps=8, setbacks=4, width=32, bottom_up=True)
 """For a child. A hopeless one takes several times as long as any other, so it is soon given up."""
 
 
@@ -154,8 +159,9 @@ def _search(
     steps, last = effort.steps * (unmet + 2), -1
     while unmet and steps:
         steps -= 1
-        row = _draw_unmet(demands, unmet, stream)
-        window = _window(demands[row], scales, room.changes, stream)
+        skipped = 0 if effort.bottom_up else unmet - 1 - below(stream, unmet)
+        row = _unmet_from_the_end(demands, skipped)
+        window = _window(demands[row], scales, effort.width, room.changes, stream)
         near = room.near[: _list_overlapping(demands, window, room.near)]
         for other in near:
             add_changes(demands[natural(other)], scales, _BONUS * (other == row), window)
@@ -171,18 +177,20 @@ def _search(
 
 
 @helper
-def _draw_unmet(demands: Demands, unmet: int, stream: Stream) -> int:
-    row, left = -1, 1 + below(stream, unmet)
-    while left:
-        row += 1
-        left -= demands[natural(row)]["shortfall"] > 0
+def _unmet_from_the_end(demands: Demands, skipped: int) -> int:
+    row = len(demands)
+    while skipped >= 0:
+        row -= 1
+        skipped -= demands[natural(row)]["shortfall"] > 0
     return natural(row)
 
 
 @helper
-def _window(demand: Demand, scales: Scales, changes: IntArray, stream: Stream) -> Window:
+def _window(
+    demand: Demand, scales: Scales, least: int, changes: IntArray, stream: Stream
+) -> Window:
     """Bits around a part that decides a demand: few at first, and more as it proves hard."""
-    width = min(_NARROWEST * demand["weight"] ** 2, _WIDEST, demand["stop"] - demand["start"])
+    width = min(least * demand["weight"] ** 2, _WIDEST, demand["stop"] - demand["start"])
     first, stop = contested_part(demand, scales, below(stream, 2) == 0)
     # Nested slices differ at their edges, so a bit there may be the only one to serve both.
     where = below(stream, 4)

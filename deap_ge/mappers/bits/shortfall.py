@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ...kernels import IntArray, helper, natural
 from .demands import Demand
 from .ones import Ones, ones_in_slice, remainder
@@ -68,9 +70,7 @@ def count_flip(demand: Demand, scales: Scales, position: int, step: int) -> None
     """Count one more one, or for a `step` of −1 one fewer, at a position in the slice."""
     demand["ones"] += step
     if demand["parts"]:
-        part = 0
-        while _edge(demand, part + 1) <= position:
-            part += 1
+        part = _part_at(demand, position)
         scales.densities[natural(demand["densities"] + part)] += step * _worth(demand, part)
 
 
@@ -97,24 +97,43 @@ def add_changes(demand: Demand, scales: Scales, bonus: int, window: Window) -> N
         return
     if demand["margin"] > demand["size"] + 1:  # no one flip can undo it
         return
-    wanted = demand["wanted"]
+    first = _part_at(demand, max(window.start, demand["start"]))
+    last = _part_at(demand, min(window.stop, demand["stop"]) - 1)
+    for part in range(first, last + 1):
+        if demand["margin"] > 0:
+            _add_harm(demand, scales, part, window)
+        else:
+            _add_both(demand, scales, part, bonus, window)
+
+
+@helper
+def _add_harm(demand: Demand, scales: Scales, part: int, window: Window) -> None:
+    """A wanted part that leads can only lose a one, or be caught up by another that gains one."""
+    wanted, worth = demand["wanted"], _worth(demand, part)
+    own, bit = _density(demand, scales, wanted), int(part == wanted)
+    lead = worth - (demand["margin"] if bit else own - _density(demand, scales, part))
+    if lead >= 0:
+        after = (
+            _rivals(demand, scales, own - worth) if bit else _Rivals(1, lead, int(part < wanted))
+        )
+        then = _behind(demand, scales, after, demand["ones"] + 1 - 2 * bit)
+        _add(window, _edge(demand, part), _edge(demand, part + 1), bit, demand["weight"] * then)
+
+
+@helper
+def _add_both(demand: Demand, scales: Scales, part: int, bonus: int, window: Window) -> None:
+    wanted, worth = demand["wanted"], _worth(demand, part)
     own = _density(demand, scales, wanted)
-    rivals = _rivals(demand, scales, own)
-    for part in range(demand["parts"]):
-        start, stop = _edge(demand, part), _edge(demand, part + 1)
-        if stop <= window.start or start >= window.stop:
-            continue
-        density = _density(demand, scales, part)
-        for bit in range(2):
-            step = 1 - 2 * bit
-            flipped = density + step * _worth(demand, part)
-            if part == wanted:
-                after = _rivals(demand, scales, flipped)
-            else:
-                others = _with(rivals, density - own, part < wanted, -1)
-                after = _with(others, flipped - own, part < wanted, 1)
-            then = _behind(demand, scales, after, demand["ones"] + step)
-            _add(window, start, stop, bit, _change(demand, then, bonus))
+    lead = _density(demand, scales, part) - own
+    others = _with(_rivals(demand, scales, own), lead, part < wanted, -1)
+    for bit in range(2):
+        step = 1 - 2 * bit
+        if part == wanted:
+            after = _rivals(demand, scales, own + step * worth)
+        else:
+            after = _with(others, lead + step * worth, part < wanted, 1)
+        change = _change(demand, _behind(demand, scales, after, demand["ones"] + step), bonus)
+        _add(window, _edge(demand, part), _edge(demand, part + 1), bit, change)
 
 
 @helper
@@ -139,17 +158,22 @@ def _off_count(demand: Demand, ones: int) -> int:
 @helper
 def _behind(demand: Demand, scales: Scales, rivals: _Rivals, ones: int) -> int:
     """The shortfall of a slice that is cut: what would leave it no rival, unless it wins a tie."""
-    if rivals.number == 0:
-        return 0
-    if rivals.lead == 0:
-        tied, tie = rivals.number + 1, ones
-        if scales.variant == PRINTED:
-            tie = demand["stop"] - demand["start"]
-        elif scales.variant == EXPERIMENTS:
-            tie = scales.tie if remainder(TIES, tied) == 0 else rivals.before + 1
-        if remainder(tie, tied) == rivals.before:
-            return 0
-    return _ONE_FLIP * rivals.number + natural(_ONE_FLIP * rivals.lead / (demand["size"] + 1))
+    tied, tie = rivals.number + 1, ones
+    if scales.variant == PRINTED:
+        tie = demand["stop"] - demand["start"]
+    elif scales.variant == EXPERIMENTS:
+        tie = scales.tie if remainder(TIES, tied) == 0 else rivals.before + 1
+    loses = (rivals.lead > 0) | (remainder(tie, tied) != rivals.before)
+    lag = natural(_ONE_FLIP * rivals.lead / (demand["size"] + 1))
+    return loses * (_ONE_FLIP * rivals.number + lag)
+
+
+@helper
+def _part_at(demand: Demand, position: int) -> int:
+    offset, size = position - demand["start"], demand["size"]
+    is_longer = offset < demand["longer"] * (size + 1)
+    offset -= demand["longer"] * (not is_longer)
+    return natural(np.uint32(offset) // np.uint32(size + is_longer))
 
 
 @helper
