@@ -199,14 +199,14 @@ class Ragged:
 
     def _words(self) -> tuple[NDArray[Any], int]:
         values = np.ascontiguousarray(self.values)
-        if values.dtype is _WORD:
+        if values.dtype == _WORD:
             return values, 1
         word, width = _word(values.itemsize)
         return np.frombuffer(values, word), width
 
     def _of_words(self, words: NDArray[Any], offsets: IntArray) -> Self:
         dtype = self.values.dtype
-        return type(self)(words if dtype is _WORD else np.frombuffer(words, dtype), offsets)
+        return type(self)(words if dtype == _WORD else np.frombuffer(words, dtype), offsets)
 
 
 def _word(size: int) -> tuple[DTypeLike, int]:

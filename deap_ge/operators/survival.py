@@ -7,7 +7,7 @@ import numpy as np
 
 from ..contracts import Population, Selection
 from ..errors import InputError, require_at_least, require_choice
-from ..kernels import FloatArray, IntArray, KeyArray
+from ..kernels import FloatArray, IntArray, KeyArray, kernel
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,9 +43,13 @@ class MuPlusLambda(Selection):
         else:
             rows = np.arange(k, k + len(cost)) % len(cost)
             order = rows[cost[rows].argsort(kind="stable")]
-        if self.unique:
-            keys = population.phenotypes.keys if self.unique == "phenotype" else _rounded(cost)
-            order = order[(_earlier_holders(keys[order]) >= self.holders).argsort(kind="stable")]
+        if self.unique == "fitness":
+            return _first_holders_first(
+                order, np.ascontiguousarray(cost, np.float64), int(self.holders)
+            )[:k]
+        if self.unique == "phenotype":
+            is_late = _earlier_holders(population.phenotypes.keys[order]) >= self.holders
+            order = order[is_late.argsort(kind="stable")]
         return order[:k]
 
 
@@ -78,12 +82,23 @@ class MuCommaLambda(Generational):
     elites: int = 0
 
 
-def _rounded(cost: FloatArray) -> IntArray:
-    # Formulas that mean the same often differ in their last bits.
-    return ((cost + 0.0).view(np.int64) + 2**21) >> 22
+@kernel
+def _first_holders_first(order: IntArray, cost: FloatArray, holders: int) -> IntArray:
+    """Rows in order of cost, but with those past the first holders of a cost at the end."""
+    first, late = np.empty(len(order), np.int64), np.empty(len(order), np.int64)
+    n_first = n_late = held = last = 0
+    for row in order:
+        # Formulas that mean the same often differ in their last bits.
+        rounded = np.float64(cost[row] + 0.0).view(np.int64) + 2**21 >> 22
+        held, last = held + 1 if rounded == last else 1, rounded
+        first[n_first] = late[n_late] = row
+        n_first, n_late = n_first + (held <= holders), n_late + (held > holders)
+    for place in range(n_late):
+        first[n_first + place] = late[place]
+    return first
 
 
-def _earlier_holders(keys: IntArray | KeyArray) -> IntArray:
+def _earlier_holders(keys: KeyArray) -> IntArray:
     """For each key, how many equal ones come before it."""
     order = keys.argsort(kind="stable")
     counts = np.empty(len(keys), np.int64)
