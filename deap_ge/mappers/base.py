@@ -44,7 +44,6 @@ class Mapper(Representation):
     """Whether random genotypes choose options by their weights. If not, weights get a warning."""
 
     _draws_spares: ClassVar[bool] = False  # in the default search
-    _holds_any_tree = False  # within its limits, and finds its genotype without a search
 
     def __post_init__(self) -> None:
         if not isinstance(self.grammar, Grammar):
@@ -110,6 +109,11 @@ class Mapper(Representation):
         """A genotype for each tree, random wherever the tree leaves it free; any if none fits."""
         raise _no_inverse(self)
 
+    @property
+    def _holds_any_tree(self) -> bool:
+        """Whether each tree within its limits has a genotype that takes no search to find."""
+        return False
+
     def _inverse_near(self, trees: Ragged, seed: int, near: Any) -> Any:
         """`inverse`, given genotypes of similar trees, which a search for them can start from."""
         return self.inverse(trees, seed)
@@ -148,15 +152,6 @@ class Mapper(Representation):
     def _encode_children(self, trees: Ragged, seed: int, parents: Any, rows: IntArray) -> Any:
         """Genotypes for sound trees within the depth limit; a parent's where there is none."""
         return self.encode(trees, derive_seed(seed, "encode"), parents.take(rows))[0]
-
-    def _encode_drafts(
-        self, trees: Ragged, rows: IntArray, parents: Any, sources: IntArray, most: int, seed: int
-    ) -> tuple[Any, BoolArray]:
-        """Genotypes for the first `most` of these rows that fit; and which fit, of those tried.
-
-        Beside each row, `sources` has the row of the genotypes `parents` that it came from.
-        """
-        raise NotImplementedError
 
     def _trees_of(self, parents: Population, genotypes: Any) -> Derivations:
         """Those of the parents, whose checked genotypes these are."""

@@ -50,4 +50,5 @@ def draw_within(spans: IntArray, eligible: BoolArray, rng: np.random.Generator) 
     """An eligible position between each start and stop that have any."""
     positions = np.flatnonzero(eligible)
     first, stop = positions.searchsorted(spans).T
-    return positions[rng.integers(first[first < stop], stop[first < stop])]
+    drawn: IntArray = rng.integers(first[first < stop], stop[first < stop])
+    return positions[drawn]

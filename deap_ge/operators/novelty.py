@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self, cast
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from ..contracts import Offspring, Phenotypes, Population, Run
 from ..errors import require_at_least, require_choice
 from ..grammar import Derivations
 from ..kernels import IntArray, derive_seed
-from .drafts import can_draft, draft
+from .drafts import Encoder, can_draft, draft
 from .seen import remember, unseen
 from .variation import Vary
 
@@ -97,7 +97,7 @@ class VaryUntilNew(Vary):
         self, run: Run, parents: Population, rows: IntArray, seed: int, most: int
     ) -> tuple[Offspring, int]:
         """The same, with genotypes found only for the children that are kept."""
-        mapper: Any = run.setup.representation
+        mapper = cast(Encoder, run.setup.representation)
         drafts = self._apply_all(run, parents, rows, seed, draft)
         trees = Derivations(mapper.grammar, drafts.genotypes, check=False)
         new = _new_rows(run, trees, drafts.applications)

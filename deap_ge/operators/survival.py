@@ -89,7 +89,7 @@ def _first_holders_first(order: IntArray, cost: FloatArray, holders: int) -> Int
     n_first = n_late = held = last = 0
     for row in order:
         # Formulas that mean the same often differ in their last bits.
-        rounded = np.float64(cost[row] + 0.0).view(np.int64) + 2**21 >> 22
+        rounded = int(np.float64(cost[row] + 0.0).view(np.int64) + 2**21 >> 22)
         held, last = held + 1 if rounded == last else 1, rounded
         first[n_first] = late[n_late] = row
         n_first, n_late = n_first + (held <= holders), n_late + (held > holders)

@@ -10,6 +10,7 @@ from deap import base, tools
 import deap_ge as ge
 from deap_ge.contracts import Fitness, ListIndividual, ObjectPhenotypes, Population
 from deap_ge.operators import front_ranks
+from deap_ge.operators.lexicase import _median_deviations
 from deap_ge.operators.pareto import crowding_distances
 
 
@@ -151,3 +152,18 @@ def test_mixed_selection_reads_cases_only_while_they_stand_for_the_fitness():
     penalised.decorate("evaluate", tools.DeltaPenalty(any, 9.0))
     assert worst_is_chosen(make()) == 25
     assert [worst_is_chosen(t) for t in (penalised, make(len), make(weights=(1.0,)))] == [0, 0, 0]
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 8, 25])
+def test_epsilon_is_the_median_deviation_of_the_finite_errors(size):
+    def median(values):
+        finite = np.sort(values[np.isfinite(values)])
+        return (
+            finite[(len(finite) - 1) // 2] / 2 + finite[len(finite) // 2] / 2 if len(finite) else 0
+        )
+
+    rng = np.random.default_rng(size)
+    errors = rng.choice([*rng.normal(size=6), 0, np.inf, np.inf, 1.7e308, -1.7e308], (300, size))
+    with np.errstate(over="ignore"):
+        expected = [median(np.abs(row - median(row))) for row in errors]
+    assert _median_deviations(np.sort(errors, axis=1)).tolist() == expected
