@@ -36,13 +36,12 @@ class Front:
         self._problem = problem
         self.history: list[Candidate] = []
         self.members: list[Candidate] = []
-        self._sizes = np.empty(0, np.int64)
-        self._bars = np.array([-np.inf])  # what to beat, by the number of members no larger
+        self._bars = np.array([-np.inf])  # what to beat, by size; the last is for any larger
 
     def __call__(self, generation: Generation) -> None:
         children = generation.children
         fits, sizes = children.fitness[:, 0], children.phenotypes.sizes
-        rows = np.flatnonzero(fits > self._bars[self._sizes.searchsorted(sizes, "right")])
+        rows = (fits > self._bars.take(sizes, mode="clip")).nonzero()[0]
         if not len(rows):
             return
         rows = rows[_unbeaten(sizes[rows], fits[rows])]
@@ -72,7 +71,8 @@ class Front:
         fits = np.array([candidate.correlation for candidate in pool])
         kept = _unbeaten(sizes, fits)
         self.members = [pool[place] for place in kept]
-        self._sizes, self._bars = sizes[kept], np.append(-np.inf, fits[kept] + _LEAST_GAIN)
+        no_larger = sizes[kept].searchsorted(np.arange(sizes[kept].max() + 1), "right")
+        self._bars = np.append(-np.inf, fits[kept] + _LEAST_GAIN)[no_larger]
 
 
 def _unbeaten(sizes: IntArray, fits: FloatArray) -> IntArray:

@@ -159,7 +159,7 @@ class Correlation(Problem):
             usable = ~np.isnan(found)
             replace_by_ranks(outputs, usable)
             found = np.where(usable, pearson(outputs, self._target, 0.0), np.nan)
-        return np.maximum(np.minimum(found, 1.0), -1.0)
+        return found
 
     def _with_small_signals(self, programs: Programs, correlations: FloatArray) -> FloatArray:
         """Look again at outputs that were taken for noise, as they are far below the scores.

@@ -35,5 +35,6 @@ def pearson(outputs: FloatArray, target: FloatArray, magnitude: float) -> FloatA
             products += step * target[i]
         length = math.sqrt(squares - total * total / n)
         noise = NOISE * max(abs(origin + total / n), magnitude) * math.sqrt(n)
-        correlations[row] = products / length if noise < length < math.inf else math.nan
+        is_signal = noise < length < math.inf
+        correlations[row] = max(min(products / length, 1.0), -1.0) if is_signal else math.nan
     return correlations

@@ -11,12 +11,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from deap_ge.kernels import FloatArray, IntArray, Ragged, grown, helper, kernel, natural
+from deap_ge.kernels import FloatArray, IntArray, grown, helper, kernel, natural
 from deap_ge.programs import ARITY, INSTRUCTION, Op, Programs, emit
+
+from .lowered import Rows, end_row, repeat_row
 
 FUNCTION, FIRST, SECOND, CONSTANT, NODE_GENES = range(5)
 
 _USUAL_SIZE = 32  # instructions; the array grows if programs have more
+_PATIENCE = 8  # the votes that a new usual row starts with
 
 
 class Grid(NamedTuple):
@@ -30,20 +33,55 @@ class Grid(NamedTuple):
 
 def lower(grid: Grid, genes: IntArray) -> Programs:
     """The formula of each genotype."""
-    return Programs(Ragged(*_lower(grid, genes)))
+    rows = Rows.empty(len(genes), grid.inputs + len(grid.out_of_reach))
+    return rows.programs(_lower(grid, genes, rows))
 
 
 @kernel
-def _lower(grid: Grid, genes: IntArray) -> tuple[NDArray[Any], IntArray]:
+def _lower(grid: Grid, genes: IntArray, rows: Rows) -> NDArray[Any]:
+    """Most children have the active genes of one `usual` row, which a running vote finds."""
     addresses = grid.inputs + len(grid.out_of_reach)
     places, stack = np.full(addresses, -1, np.int64), np.empty(addresses, np.int64)
     code = np.empty(addresses + _USUAL_SIZE * len(genes), INSTRUCTION)
-    offsets = np.zeros(len(genes) + 1, np.int64)
+    active = np.empty(genes.shape[1], np.int64)
+    usual = votes = n_active = natural(0)
     for row in range(len(genes)):
-        if offsets[row] + addresses > len(code):
-            code = grown(code, offsets[row] + addresses)
-        offsets[row + 1] = _walk(grid, genes[row], places, stack, code, offsets[row])
-    return code[: offsets[-1]], offsets
+        start = rows.offsets[row]
+        if start + addresses > len(code):
+            code = grown(code, start + addresses)
+        if votes and _agree(genes, row, usual, active, n_active):
+            repeat_row(rows, code, row, usual)
+            votes += 1
+            continue
+        end_row(rows, code, row, _walk(grid, genes[row], places, stack, code, start))
+        votes -= 1
+        if votes <= 0:
+            usual, votes = row, _PATIENCE
+            n_active = _list_active(grid, genes, row, places, start, active)
+    return code
+
+
+@helper
+def _agree(genes: IntArray, row: int, other: int, active: IntArray, n_active: int) -> bool:
+    i, one, two = natural(0), genes[row], genes[other]
+    while i < n_active and one[natural(active[i])] == two[natural(active[i])]:
+        i = natural(i + 1)
+    return i == n_active
+
+
+@helper
+def _list_active(
+    grid: Grid, genes: IntArray, row: int, places: IntArray, start: int, active: IntArray
+) -> int:
+    """List the genes that the last walk depended on, and give their number."""
+    active[0], count = genes.shape[1] - 1, 1
+    for node in range(len(grid.out_of_reach)):
+        if places[grid.inputs + node] >= start:
+            arity = ARITY[grid.opcodes[genes[row, node * NODE_GENES + FUNCTION]]]
+            for gene in range(NODE_GENES):
+                if gene <= arity or (gene == CONSTANT and arity == 0):
+                    active[count], count = node * NODE_GENES + gene, count + 1
+    return count
 
 
 @helper

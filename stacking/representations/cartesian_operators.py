@@ -9,6 +9,7 @@ from deap_ge import RedrawCodons
 from deap_ge.contracts import Crossover, Mutation, Population
 from deap_ge.errors import require_at_least
 from deap_ge.kernels import IntArray, Matrix, below, kernel, new_stream
+from deap_ge.kernels.arrays import copy_items
 
 from .cartesian_lowering import NODE_GENES
 
@@ -31,9 +32,9 @@ class NodeCrossover(Crossover):
     needs = NodeGrids
 
     def batch(self, parents: Population, first: IntArray, second: IntArray, seed: int) -> Matrix:
-        children = self._genotypes(parents).values.take(np.concatenate((first, second)), axis=0)
-        _swap_tails(children, seed)
-        return Matrix(children)
+        genes = self._genotypes(parents).values
+        rows = np.arange(len(genes)).take(np.concatenate((first, second)))  # checks their range
+        return Matrix(_swap_tails(genes, rows, seed))
 
 
 @dataclass(frozen=True)
@@ -61,14 +62,15 @@ class PointMutation(Mutation):
 
 
 @kernel
-def _swap_tails(genes: IntArray, seed: int) -> None:
-    stream = new_stream(seed)
-    pairs, nodes = len(genes) // 2, genes.shape[1] // NODE_GENES
+def _swap_tails(genes: IntArray, rows: IntArray, seed: int) -> IntArray:
+    stream, pairs, width = new_stream(seed), len(rows) // 2, genes.shape[1]
+    children = np.empty((len(rows), width), genes.dtype)
     for pair in range(pairs):
-        cut = NODE_GENES * (1 + below(stream, nodes))
-        one, other = genes[pair, cut:], genes[pairs + pair, cut:]
-        for i in range(len(one)):
-            one[i], other[i] = other[i], one[i]
+        cut = NODE_GENES * (1 + below(stream, width // NODE_GENES))
+        for child, mate in (pair, pairs + pair), (pairs + pair, pair):
+            copy_items(genes[rows[child]], 0, children[child], 0, cut)
+            copy_items(genes[rows[mate]], cut, children[child], cut, width - cut)
+    return children
 
 
 @kernel

@@ -5,20 +5,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from deap_ge.kernels import BoolArray, IntArray, Ragged, helper, kernel
+from deap_ge.kernels import BoolArray, IntArray, Ragged, helper, kernel, natural, scramble
 from deap_ge.programs import ARITY, INSTRUCTION, Op, Programs, emit
 
 from .linear_statements import Machine
+from .lowered import Rows, end_row, repeat_row
 
 _MAX_INSTRUCTIONS = 5  # of a statement: two leaves, itself, a select and the value that it keeps
 _NOWHERE = -1
+_ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 def lower(machine: Machine, programs: Ragged) -> Programs:
     """The formula that each program leaves in r0."""
     effective = effective_statements(machine, programs.values, programs.offsets)
-    room = _MAX_INSTRUCTIONS * int(np.count_nonzero(effective)) + len(programs)
-    return Programs(Ragged(*_lower(machine, programs.values, programs.offsets, effective, room)))
+    room = _MAX_INSTRUCTIONS * int(np.count_nonzero(effective)) + len(programs) + 1
+    rows = Rows.empty(len(programs), _MAX_INSTRUCTIONS * int(programs.lengths.max(initial=1)))
+    code = np.empty(room, INSTRUCTION)
+    _lower(machine, programs.values, programs.offsets, effective, code, rows)
+    return rows.programs(code)
 
 
 @kernel
@@ -55,43 +60,84 @@ def effective_statements(
 
 @kernel
 def _lower(
-    machine: Machine, statements: NDArray[Any], offsets: IntArray, effective: BoolArray, room: int
-) -> tuple[NDArray[Any], IntArray]:
-    code, new_offsets = np.empty(room, INSTRUCTION), np.zeros(len(offsets), np.int64)
-    places = np.empty(machine.registers + machine.inputs, np.int64)
+    machine: Machine,
+    statements: NDArray[Any],
+    offsets: IntArray,
+    effective: BoolArray,
+    code: NDArray[Any],
+    rows: Rows,
+) -> None:
+    """A table has the `latest` row, from 1, for each hash of a row's effective statements."""
+    leaves = _leaves(machine)
+    places = np.full(len(leaves), _NOWHERE)
+    latest, hashes = np.zeros(4 * len(offsets), np.int64), np.empty(len(offsets), np.uint64)
+    chosen = np.empty(len(rows.hashes), np.int64)
     for row in range(len(offsets) - 1):
-        for address in range(len(places)):
-            places[address] = _NOWHERE
-        program, size, guard = code[new_offsets[row] :], 0, _NOWHERE
+        count, key = natural(0), np.uint64(0)
         for i in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
-            if effective[i]:
-                size, guard = _translate(machine, statements[i], places, program, size, guard)
+            chosen[count], count = i, natural(count + effective[i])
+        for i in range(count):
+            key += scramble(_bits(statements[natural(chosen[i])]) + np.uint64(i + 1) * _ODD)
+        place = (key >> np.uint64(32)) * np.uint64(len(latest)) >> np.uint64(32)
+        if latest[place] and hashes[latest[place] - 1] == key:
+            repeat_row(rows, code, row, latest[place] - 1)
+            continue
+        latest[place], hashes[row] = row + 1, key
+        for address in range(machine.registers + machine.inputs):
+            places[address] = _NOWHERE
+        program, size, guard = code[rows.offsets[row] :], 0, _NOWHERE
+        for i in range(count):
+            statement = statements[natural(chosen[i])]
+            size, guard = _translate(machine, statement, leaves, places, program, size, guard)
         if size == 0:
-            _, size = _read(machine, 0, places, program, size)
-        new_offsets[row + 1] = new_offsets[row] + size
-    return code[: new_offsets[-1]], new_offsets
+            _, size = _read(0, True, leaves, places, program, size)
+        end_row(rows, code, row, rows.offsets[row] + size)
+
+
+@kernel
+def _leaves(machine: Machine) -> NDArray[Any]:
+    """For each address, the instruction that gives its first value."""
+    variables = machine.registers + machine.inputs
+    leaves = np.empty(variables + len(machine.constants), INSTRUCTION)
+    for address in range(variables):
+        is_register = address < machine.registers
+        column = address % machine.inputs if is_register else address - machine.registers
+        emit(leaves, address, Op.INPUT.value, column, 0, 0, 0.0)
+    for i in range(len(machine.constants)):
+        emit(leaves, variables + i, Op.CONSTANT.value, 0, 0, 0, machine.constants[i])
+    return leaves
+
+
+@helper
+def _bits(statement: Any) -> np.uint64:
+    low = np.int64(statement["operator"]) | np.int64(statement["target"]) << 16
+    return np.uint64(low | np.int64(statement["first"]) << 32 | np.int64(statement["second"]) << 48)
 
 
 @helper
 def _translate(
-    machine: Machine, statement: Any, places: IntArray, code: NDArray[Any], size: int, guard: int
+    machine: Machine,
+    statement: Any,
+    leaves: NDArray[Any],
+    places: IntArray,
+    code: NDArray[Any],
+    size: int,
+    guard: int,
 ) -> tuple[int, int]:
     """Append a statement. `guard` is the place of the conditions that stand just before it."""
     is_condition = statement["operator"] == machine.condition
-    op = machine.opcodes[statement["operator"]]
-    first, size = _read(machine, statement["first"], places, code, size)
-    second = 0
-    if ARITY[op] == 2:
-        second, size = _read(machine, statement["second"], places, code, size)
+    op = natural(machine.opcodes[statement["operator"]])
+    first, size = _read(statement["first"], True, leaves, places, code, size)
+    second, size = _read(statement["second"], ARITY[op] == 2, leaves, places, code, size)
     result = size
-    emit(code, result, op, first, second, 0, 0.0)
+    emit(code, natural(result), op, first, second, 0, 0.0)
     size += 1
 
     if guard != _NOWHERE:
         if is_condition:
             emit(code, size, Op.AND.value, guard, result, 0, 0.0)
         else:
-            kept, size = _read(machine, statement["target"], places, code, size)
+            kept, size = _read(statement["target"], True, leaves, places, code, size)
             emit(code, size, Op.SELECT.value, guard, result, kept, 0.0)
         result, size = size, size + 1
     if is_condition:
@@ -102,16 +148,19 @@ def _translate(
 
 @helper
 def _read(
-    machine: Machine, address: int, places: IntArray, code: NDArray[Any], size: int
+    address: int,
+    is_read: bool,
+    leaves: NDArray[Any],
+    places: IntArray,
+    code: NDArray[Any],
+    size: int,
 ) -> tuple[int, int]:
-    """The place of an operand's value, and the program's size once it has one."""
-    if address >= len(places):
-        emit(code, size, Op.CONSTANT.value, 0, 0, 0, machine.constants[address - len(places)])
-        return size, size + 1
-    if places[address] != _NOWHERE:
-        return places[address], size
-    is_register = address < machine.registers
-    column = address % machine.inputs if is_register else address - machine.registers
-    emit(code, size, Op.INPUT.value, column, 0, 0, 0.0)
-    places[address] = size
-    return size, size + 1
+    """The place of an operand's value, or 0 if it is not read; and the program's size with it.
+
+    Its leaf is always written, and kept if it is needed, so that nothing branches.
+    """
+    leaf, place = leaves[address], places[address]
+    emit(code, natural(size), leaf["op"], leaf["a"], 0, 0, leaf["value"])
+    is_new = int(is_read & (place == _NOWHERE))
+    places[address] = place + (size - place) * is_new * (leaf["op"] == Op.INPUT.value)
+    return (place + (size - place) * is_new) * is_read, size + is_new

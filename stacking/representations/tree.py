@@ -17,6 +17,7 @@ from deap_ge.kernels import (
     grown,
     helper,
     kernel,
+    natural,
     new_stream,
     uniform,
 )
@@ -28,6 +29,7 @@ from .tree_nodes import TreeIndividual, primitive_set, to_node, to_record
 from .tree_operators import HoistMutation, SubtreeCrossover, SubtreeMutation
 
 PAPER_PARSIMONY = 0.01
+_MAX_ARITY = 3
 _DEEPEST = 20
 _LARGEST = 100_000
 _USUAL_SIZE = 24  # of a random tree, or a little more
@@ -61,7 +63,7 @@ class TreeGP(FormulaGP):
     max_size: int = 255
 
     individual_type = TreeIndividual
-    most_operands: ClassVar[int] = 3
+    most_operands: ClassVar[int] = _MAX_ARITY
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -137,7 +139,7 @@ class TreeGP(FormulaGP):
 @kernel
 def _half_and_half(recipe: _Recipe, count: int, seed: int) -> tuple[NDArray[Any], IntArray]:
     stream, offsets = new_stream(seed), np.zeros(count + 1, np.int64)
-    open_depths = np.empty(recipe.max_size, np.int64)
+    open_depths = np.empty(recipe.max_size + _MAX_ARITY, np.int64)
     nodes = np.empty(recipe.max_size + _USUAL_SIZE * count, INSTRUCTION)
     for row in range(count):
         end = offsets[row]
@@ -157,19 +159,19 @@ def _grow(
     limit = recipe.shallowest + below(stream, recipe.deepest - recipe.shallowest + 1)
     size, n_open, open_depths[0] = 0, 1, 0
     while n_open:
-        n_open -= 1
-        depth, op = open_depths[n_open], recipe.opcodes[below(stream, operators)]
-        room = depth < limit and size + 1 + n_open + ARITY[op] <= recipe.max_size
+        depth = open_depths[natural(n_open - 1)]
+        op = natural(recipe.opcodes[natural(below(stream, operators))])
+        room = depth < limit and size + n_open + ARITY[op] <= recipe.max_size
         column, value = 0, 0.0
         if room and (depth == 0 or uniform(stream) < branching):
-            for _ in range(ARITY[op]):
-                open_depths[n_open] = depth + 1
-                n_open += 1
+            for child in range(_MAX_ARITY):  # those that it lacks are not counted
+                open_depths[natural(n_open - 1 + child)] = depth + 1
+            n_open += ARITY[op]
         else:
             op, column = Op.INPUT.value, below(stream, recipe.leaves)
             if column == recipe.inputs:
                 op, column = Op.CONSTANT.value, 0
                 value = recipe.low + uniform(stream) * (recipe.high - recipe.low)
-        emit(nodes, start + size, op, column, 0, 0, value)
-        size += 1
+        emit(nodes, natural(start + size), op, column, 0, 0, value)
+        size, n_open = size + 1, n_open - 1
     return size
