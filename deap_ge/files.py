@@ -1,5 +1,6 @@
-"""Writing a result whole, without risk to the file that it replaces; and models' JSON files."""
+"""Writing a result whole, without risk to the file that it replaces; and reading JSON and text."""
 
+import codecs
 import errno
 import json
 import os
@@ -14,6 +15,8 @@ from typing import Any
 from .errors import InputError
 
 __all__ = ["write_whole"]
+
+HALF_PAIRS = "surrogatepass"  # a few encodings, such as UTF-7, can give half of a pair
 
 # With its ending, a draft's name stays within the 255 bytes that file systems allow.
 _MAX_DRAFT_STEM = 58
@@ -61,6 +64,21 @@ def read_json(path: str | os.PathLike[str], max_bytes: int) -> Any:
         return json.loads(data)
     except (ValueError, RecursionError) as error:
         raise InputError(f"it is not valid JSON ({error})") from None
+
+
+def recoded(content: bytes, encoding: str) -> bytes:
+    """A text file's content in UTF-8, without a byte-order mark. An error does not name it."""
+    advice = "name its encoding with --encoding (cp1252 and utf-16 are common), or save it as UTF-8"
+    try:
+        if encoding != "utf-8" or not content.isascii():
+            content = content.decode(encoding).encode(errors=HALF_PAIRS)
+    except LookupError as error:
+        raise InputError(f"unknown encoding {encoding!r}") from error
+    except UnicodeError as error:
+        raise InputError(f"the file is not {encoding.upper()} text; {advice}") from error
+    if b"\0" in content:
+        raise InputError(f"the file has NUL bytes, so is not {encoding.upper()} text; {advice}")
+    return content.removeprefix(codecs.BOM_UTF8)
 
 
 def write_stdout(text: str) -> None:

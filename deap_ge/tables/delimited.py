@@ -1,6 +1,5 @@
 """From a delimited text file to its rows."""
 
-import codecs
 import csv
 import io
 import re
@@ -14,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
+from ..files import HALF_PAIRS, recoded
 from .formats import refuse_other_formats
 from .numbers import is_no_value, is_number, mostly_numbers
 from .rows import MAX_BYTES, MAX_CELLS, SAMPLE_ROWS, Rows, require_cells, require_size, tidy_rows
@@ -23,7 +23,6 @@ _DELIMITERS = "\t;,"
 # These are also common within cells, so they are suggested and never assumed.
 _RARE_DELIMITERS = {" ": "spaces", "|": "bars"}
 BLOCK = 2**18  # bytes that are scanned at once, and stay in a processor's cache
-_ERRORS = "surrogatepass"  # a few encodings, such as UTF-7, can give half of a pair
 
 
 class DelimitedText:
@@ -64,7 +63,7 @@ class DelimitedText:
 
     def count(self, text: str) -> int:
         """How often some text occurs."""
-        if len(wanted := text.encode(errors=_ERRORS)) > 1:
+        if len(wanted := text.encode(errors=HALF_PAIRS)) > 1:
             return self.content.count(wanted)
         return sum(int(np.count_nonzero(is_it)) for _, is_it in self._matches(wanted[0]))
 
@@ -83,27 +82,17 @@ class DelimitedText:
 
 
 def _lines(content: bytes) -> Iterable[str]:
-    return io.TextIOWrapper(io.BytesIO(content), "utf-8", _ERRORS, newline="")
+    return io.TextIOWrapper(io.BytesIO(content), "utf-8", HALF_PAIRS, newline="")
 
 
 def as_utf8(path: Path, encoding: str) -> bytes:
     """A text file's content, without a byte-order mark."""
-    advice = "name its encoding with --encoding (cp1252 and utf-16 are common), or save it as UTF-8"
     require_size(path.stat().st_size)
     with path.open("rb") as file:
         content = file.read(-1 if path.is_file() else MAX_BYTES + 1)  # a pipe states no size
     require_size(len(content))
     refuse_other_formats(content)
-    try:
-        if encoding != "utf-8" or not content.isascii():
-            content = content.decode(encoding).encode(errors=_ERRORS)
-    except LookupError as error:
-        raise InputError(f"unknown encoding {encoding!r}") from error
-    except UnicodeError as error:
-        raise InputError(f"the file is not {encoding.upper()} text; {advice}") from error
-    if b"\0" in content:
-        raise InputError(f"the file has NUL bytes, so is not {encoding.upper()} text; {advice}")
-    return content.removeprefix(codecs.BOM_UTF8)
+    return recoded(content, encoding)
 
 
 def _reader(lines: Iterable[str], delimiter: str, quotes: bool | None, strict: bool) -> Any:

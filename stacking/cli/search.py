@@ -1,5 +1,6 @@
 """`gp-stack search`: the lines of a file that a model rates highest against a query."""
 
+import io
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,7 @@ import typer
 
 from deap_ge.cli import ModelFile, Out, check_out
 from deap_ge.errors import InputError
+from deap_ge.files import HALF_PAIRS, recoded
 
 from . import options
 
@@ -44,18 +46,13 @@ def search_command(
 def _lines(path: Path, encoding: str) -> dict[int, str]:
     """Those that are not blank, by their numbers."""
     try:
-        content = path.read_text(encoding).removeprefix("\ufeff")
+        text = recoded(path.read_bytes(), encoding).decode(errors=HALF_PAIRS)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except LookupError:
-        raise InputError(f"unknown encoding {encoding!r}") from None
-    except UnicodeError:
-        content = "\0"
-    if "\0" in content:
-        raise InputError(f"{path} is not text in {encoding}; name its encoding with --encoding")
-    lines = {
-        number: line.strip() for number, line in enumerate(content.split("\n"), 1) if line.strip()
-    }
+    except InputError as error:
+        raise InputError(f"cannot read {path}: {error}") from None
+    stripped = map(str.strip, io.StringIO(text, newline=None))
+    lines = {number: line for number, line in enumerate(stripped, 1) if line}
     if not lines:
         raise InputError(f"{path} has no texts")
     return lines
