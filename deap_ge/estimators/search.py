@@ -250,7 +250,9 @@ class GEEstimator(TransformerMixin, ModelEstimator, ABC):  # type: ignore[misc]
         most = min(self.max_samples, _ROWS_FOR_SEEDS) if is_seeding else self.max_samples
         mapper, rows = self._mapper(job, is_seeding), job.rows.drawn(most, job.seed)
         rows = np.append(rows, np.setdiff1d(needed, rows))
-        settings = {"scaling": self.scaling, "functions": self.functions}
+        settings: dict[str, Any] = {"scaling": self.scaling, "functions": self.functions}
+        if self._is_built and isinstance(self.mapper, str):
+            settings["notation"] = "infix"  # or the reader of prefix is compiled, only to be tried
         problem = partial(problem, job.rows.X[rows], job.rows.y[rows], columns=job.data.columns)
         fitness = DescriptionLength(
             refining.prepare(mapper, problem(**settings)) if refining else problem(**settings),

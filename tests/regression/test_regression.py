@@ -11,6 +11,7 @@ from sklearn import metrics
 
 import deap_ge as ge
 import stacking
+from deap_ge.grammar.preorder import checked_trees
 from deap_ge.programs import InfixReader, Programs
 from deap_ge.programs.reading.witnesses import witnesses
 from deap_ge.regression.supervised import MAX_CASES
@@ -158,7 +159,7 @@ def test_a_grammar_may_allow_some_texts_that_do_not_parse():
 
 def test_witnesses_use_every_option_within_reach():
     for grammar in grammars(30):
-        nodes = witnesses(grammar).nodes.values
+        nodes = checked_trees(grammar, witnesses(grammar).nodes, from_start=True).values
         used = set(grammar.tables.option_rule[nodes[nodes >= 0]].tolist())
         assert len(used) == len(grammar.rules) - len(grammar.warnings)
         assert len(set(nodes[nodes >= 0].tolist())) == sum(len(grammar.rules[r]) for r in used)

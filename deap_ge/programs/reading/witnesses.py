@@ -32,7 +32,7 @@ def witnesses(grammar: Grammar) -> Derivations:
                     reached.add(symbol)
                     left, right = _joined(parts[:i]), _joined(parts[i + 1 :])
                     places.append((symbol, [*before, number, *left], [*right, *after]))
-    return Derivations(grammar, Ragged.from_rows(rows, np.int32))
+    return Derivations(grammar, Ragged.from_rows(rows, np.int32), check=False)
 
 
 def lowest_trees(grammar: Grammar) -> dict[int, list[int]]:

@@ -24,7 +24,8 @@ def apply(
 ) -> Any:
     """Apply an operator to `length` bytes, at least one vector, of up to three operands.
 
-    An operand whose mask is 0 is one vector, which is read again and again.
+    An operand whose mask is 0 is one vector, which is read again and again. No code is written for
+    an operator that needs more operands than there are.
     """
 
     def write(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -35,7 +36,7 @@ def apply(
         ]
         done = builder.append_basic_block()
         switch = builder.switch(op, done)
-        for operator in OPERATORS.values():
+        for operator in (each for each in OPERATORS.values() if each.arity <= len(operands)):
             case = builder.append_basic_block()
             switch.add_case(int(operator.code), case)
             builder.position_at_end(case)
@@ -48,8 +49,8 @@ def apply(
             builder.branch(done)
         builder.position_at_end(done)
 
-    three = types.UniTuple(types.int64, 3)
-    return types.void(like, types.int64, types.int64, types.int64, three, three), write
+    each = types.UniTuple(types.int64, len(sources))
+    return types.void(like, types.int64, types.int64, types.int64, each, each), write
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -372,10 +372,10 @@ def _apply_with_numpy(op: int, result: FloatArray, operand: FloatArray) -> None:
     result[:] = OPERATORS[Op(op)].numpy(operand)
 
 
-@subroutine  # it holds the code of every operator
+@subroutine  # it holds the code of every function
 def _apply_in_vectors(op: int, result: FloatArray, operand: FloatArray) -> None:
     source, length = np.int64(operand.ctypes.data), BLOCK * result.itemsize
-    apply(result, op, np.int64(result.ctypes.data), length, (source, source, source), (-1, -1, -1))
+    apply(result, op, np.int64(result.ctypes.data), length, (source,), (-1,))
 
 
 _apply: Any = _apply_with_numpy if numba.config.DISABLE_JIT else _apply_in_vectors
@@ -387,13 +387,13 @@ def _fill(result: FloatArray, value: float) -> None:
         result[row] = value
 
 
-@helper
+@subroutine
 def _copy(result: FloatArray, source: FloatArray) -> None:
     for row in range(BLOCK):
         result[row] = source[row]
 
 
-@helper
+@subroutine
 def _scale(result: FloatArray, source: FloatArray, scale: float) -> None:
     for row in range(BLOCK):
         result[row] = scale * source[row]
