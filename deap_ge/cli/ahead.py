@@ -9,11 +9,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from ..installed import OUR_PACKAGES, package_of
+from .garbage import collecting_less
 
 
 def rehearse(name: str) -> None:
     """Run the function that `MODULE:FUNCTION` names, for the kernels that it leaves cached."""
-    with warnings.catch_warnings(action="ignore"):  # so short a search gives cause for some
+    # So short a search gives cause for some warnings.
+    with warnings.catch_warnings(action="ignore"), collecting_less():
         pkgutil.resolve_name(name)()
 
 
@@ -28,26 +30,23 @@ def compiling_ahead(rehearsal: str) -> Iterator[None]:
         rehearsal: `MODULE:FUNCTION`, a tiny job that uses those kernels.
     """
     import numba
-    from numba.core import event
 
     from ..kernels import new_stream
+    from ..kernels.events import COMPILING, listen
 
     cache: Any = None if numba.config.DISABLE_JIT else new_stream._cache  # type: ignore[attr-defined]
 
-    class Starter(event.Listener):  # type: ignore[misc]
-        def on_start(self, compiling: Any) -> None:
-            if package_of(compiling.data["dispatcher"].__module__) in OUR_PACKAGES:
-                start_once()
-
-        def on_end(self, _: Any) -> None:
-            pass
+    def start_if_ours(compiling: Any) -> None:
+        if package_of(compiling["dispatcher"].__module__) in OUR_PACKAGES:
+            start_once()
 
     @functools.cache
     def start_once() -> None:
         if cache.cache_path is not None:
             _start(rehearsal, opened)
 
-    with ExitStack() as opened, event.install_listener("numba:compile", Starter()):
+    with ExitStack() as opened:
+        opened.callback(listen(COMPILING, start_if_ours))
         if cache is not None and cache.is_unused:  # so the work's imports need not come first
             start_once()
         yield

@@ -10,7 +10,6 @@ import typer
 
 from ..errors import InputError, require_choice
 from ..files import write_whole
-from .ahead import compiling_ahead
 from .grammar import DialectOption, RangesOption, refuse_file_options
 from .mapper_options import MapperOption, SettingsOption, mapper_settings, read_grammar
 from .models import TableFile
@@ -26,7 +25,6 @@ _PICTURES = (".png", ".svg", ".pdf")
 
 
 @reads_tables
-@compiling_ahead("deap_ge.cli.rehearsals:evolving_terms")
 def fit_command(
     read: ReadTable,
     data: TableFile,

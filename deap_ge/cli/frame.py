@@ -1,24 +1,33 @@
-"""What both commands do around their work: short errors, and a word when compiling."""
+"""What both commands do around their work: short errors, and a shorter wait for kernels."""
 
-import atexit
-import gc
 import io
 import os
 import sys
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any
+from functools import cache
 
 import typer
 
 from ..interrupts import clean_interrupts
+from .ahead import compiling_ahead
 from .failures import cut_work_short, describe
+from .garbage import collecting_less
+
+_WAITED_FOR = ("run", "fit", "predict", "export")
+_USERS_CODE = ("--fitness", "--measures")  # the options by which those commands may import it
 
 
-def new_app(help_text: str, *commands: Callable[..., None]) -> typer.Typer:
-    """An app with one command for each function, named after it less any `_command`."""
+def new_app(
+    help_text: str, *commands: Callable[..., None], rehearsals: Mapping[str, str] | None = None
+) -> typer.Typer:
+    """An app with one command for each function, named after it less any `_command`.
+
+    `rehearsals` gives some commands a tiny job, as `MODULE:FUNCTION`. While the command compiles,
+    a second process runs that job, for the kernels that the command will need later.
+    """
     app = typer.Typer(
         help=help_text,
         no_args_is_help=True,
@@ -26,7 +35,11 @@ def new_app(help_text: str, *commands: Callable[..., None]) -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    app.callback()(_prepare_command)
+
+    @app.callback()
+    def prepare(context: typer.Context) -> None:
+        _prepare_command(context, rehearsals or {})
+
     for command in commands:
         app.command(command.__name__.removesuffix("_command").replace("_", "-"))(command)
     return app
@@ -76,28 +89,16 @@ def _flush_output() -> None:
         raise OSError(error.errno, f"cannot write the output: {error.strerror}") from error
 
 
-def _prepare_command(context: typer.Context) -> None:
-    if context.invoked_subcommand in ("predict", "export"):
-        atexit.register(gc.freeze)  # or a quarter of their time goes on a last collection
-    if "--help" not in sys.argv:  # importing Numba would make help wait
-        _announce_compiling()
+def _prepare_command(context: typer.Context, rehearsals: Mapping[str, str]) -> None:
+    if "--help" in sys.argv:  # importing Numba would make help wait
+        return
+    command = context.invoked_subcommand or ""
+    if command in _WAITED_FOR and not any(word.startswith(_USERS_CODE) for word in sys.argv):
+        context.with_resource(collecting_less())
+    from ..kernels.events import COMPILING, listen
 
-
-def _announce_compiling() -> None:
-    from numba.core import event
-
-    class Notice(event.Listener):  # type: ignore[misc]
-        said = False
-
-        def on_start(self, _: Any) -> None:
-            if not self.said:
-                print(
-                    "Compiling kernels; later runs reuse them if they can be cached.",
-                    file=sys.stderr,
-                )
-            self.said = True
-
-        def on_end(self, _: Any) -> None:
-            pass
-
-    event.register("numba:compile", Notice())
+    notice = "Compiling kernels; later runs reuse them if they can be cached."
+    say_once = cache(lambda: print(notice, file=sys.stderr))
+    context.call_on_close(listen(COMPILING, lambda _: say_once()))
+    if command in rehearsals:
+        context.with_resource(compiling_ahead(rehearsals[command]))

@@ -23,6 +23,10 @@ app = new_app(
     reproduce_command,
     study_command,
     compile_command,
+    rehearsals={
+        "run": "deap_ge.cli.rehearsals:curve_fitting",
+        "fit": "deap_ge.cli.rehearsals:evolving_terms",
+    },
 )
 
 

@@ -18,7 +18,8 @@ from .. import (
 )
 from ..kernels import FloatArray
 from ..mappers.registry import MAPPERS, mapper_named
-from ..programs import Op, Program
+from ..programs import Builder, Op, Program
+from ..regression.weights import WeightTarget, fit_weights
 
 
 def curve_fitting() -> None:
@@ -28,8 +29,9 @@ def curve_fitting() -> None:
 
 
 def evolving_terms() -> None:
-    """The evolution in an estimator's fit, which follows a local search."""
-    _evolve_terms(np.float64)
+    """The evolution in an estimator's fit, less the reading of formulas, which it starts with."""
+    _evolve(mappers.CFGGP(benchmarks.paper_grammar("text")), len, select=operators.Tournament)
+    _judge_terms(np.float64)
 
 
 def _estimators() -> None:
@@ -66,7 +68,7 @@ def _problems() -> None:
         problem = benchmarks.benchmark(name)
         _evolve(mappers.GE(problem.grammar), problem)
         _evolve(mappers.CFGGP(problem.grammar), problems.WithSize(problem))
-    _evolve_terms(np.float32)
+    _judge_terms(np.float32)
     Program.from_instructions([(Op.INPUT, 0, 0, 0, 0.0)])
 
 
@@ -76,9 +78,13 @@ def _analysis() -> None:
         sample.locality(distance, pairs=50)
 
 
-def _evolve_terms(dtype: type) -> None:
-    problem = regression.Regression(*_table(), columns=["x", "y"], scaling="terms", dtype=dtype)
-    _evolve(mappers.CFGGP(benchmarks.paper_grammar("pagie1")), problem, select=operators.Tournament)
+def _judge_terms(dtype: type) -> None:
+    """The last kernel comes first, so that a fit which has caught up does not compile the same."""
+    (X, y), builder = _table(), Builder()
+    fit_weights(X.T.astype(dtype, "C"), np.array([0, 2]), WeightTarget.numbers(y))
+    formula = builder.build(builder.input(0))
+    formula(X)
+    regression.Regression(X, y, scaling="terms", dtype=dtype).evaluate(formula.as_batch())
 
 
 def _evolve(mapper: Any, problem: Any, preset: str | None = None, **steps: Any) -> None:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..errors import InputError
-from .ahead import compiling_ahead
 from .grammar import DialectOption, RangesOption, refuse_file_options
 from .mapper_options import (
     MapperOption,
@@ -25,7 +24,6 @@ if TYPE_CHECKING:
     from ..evolution import Result
 
 
-@compiling_ahead("deap_ge.cli.rehearsals:curve_fitting")
 def run_command(
     benchmark: Annotated[
         str | None,

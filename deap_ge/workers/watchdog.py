@@ -37,10 +37,13 @@ class Watchdog:
     """Both sides of the fork. They share the time at which the call under way is to be stopped."""
 
     def __init__(self, limits: CallLimits, lifeline: int) -> None:
+        from ..kernels.events import COMPILING_OR_LOADING, listen
+
         self._limits, self._lifeline = limits, lifeline
         self._deadline = memoryview(mmap.mmap(-1, 8)).cast("d")
         self._needs_numba, self._statm = mmap.mmap(-1, 1), -1
-        _while_numba_compiles(self._pause, self._resume)
+        # Compiling a kernel, or loading one, is not the fault of the phenotype that comes first.
+        listen(COMPILING_OR_LOADING, lambda _: self._pause(), self._resume)
 
     def run(self, work: Callable[[], object]) -> Lost:
         """Do endless work in a copy of this process, until one of its calls is lost.
@@ -142,23 +145,3 @@ def _start_numba() -> None:
     from numba.core.registry import cpu_target
 
     cpu_target.target_context.refresh()
-
-
-def _while_numba_compiles(begin: Callable[[], None], end: Callable[[], None]) -> None:
-    """Compiling a kernel, or loading one, is not the fault of the phenotype that comes first."""
-    from numba.core import event
-
-    class Listener(event.Listener):  # type: ignore[misc]
-        depth = 0
-
-        def on_start(self, _: Any) -> None:
-            self.depth += 1
-            if self.depth == 1:
-                begin()
-
-        def on_end(self, _: Any) -> None:
-            self.depth -= 1
-            if self.depth == 0:
-                end()
-
-    event.register("numba:compiler_lock", Listener())

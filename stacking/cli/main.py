@@ -19,6 +19,7 @@ app = new_app(
     search_command,
     export_command,
     reproduce_command,
+    rehearsals={"fit": "stacking.cli.rehearsals:evolving_trees"},
 )
 
 

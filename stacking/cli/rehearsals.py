@@ -4,10 +4,20 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
+from deap.base import Toolbox
+
+from deap_ge import evolve, register
 
 from .. import estimators, raters
-from ..fitness import METRICS
-from ..measures.vectors import dots
+from ..fitness import METRICS, Correlation
+from ..representations import TreeGP
+
+
+def evolving_trees() -> None:
+    """The evolution in `Stacker`'s fit. Correlations come last, since the fit starts with some."""
+    X = np.random.default_rng(0).random((30, 3))
+    for fitness in (len, Correlation(X, X[:, 0] * X[:, 1])):
+        evolve(register(Toolbox(), TreeGP(3), fitness), 20, generations=2, seed=0, progress=False)
 
 
 def _stackers() -> None:
@@ -24,6 +34,8 @@ def _stackers() -> None:
 
 
 def _raters() -> None:
+    from ..measures.vectors import dots
+
     texts = ["red car", "red bus", "old red car", "big bus", "old van", "big old van"]
     pairs = list(combinations(texts, 2))
     shared = np.array([len(set(a.split()) & set(b.split())) for a, b in pairs])

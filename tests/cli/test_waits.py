@@ -75,6 +75,13 @@ def endless():
     os.rename("new", "pid")
     time.sleep(600)
 """
+LOGGING = """
+log = open("log.txt", "w")
+
+def judge(*texts):
+    log.write("judged ")
+    return len(texts[0])
+"""
 
 
 def python(*arguments, **variables):
@@ -144,6 +151,36 @@ process.receive = lambda _: os._exit(0)
 process.Worker(b"", process.CallLimits())._started()
 """
     assert python(script).stderr == ""
+
+
+def test_the_collector_rests_only_until_a_kernel_is_loaded_and_leaves_nothing_frozen():
+    script = """
+import gc
+from deap_ge.cli.garbage import collecting_less
+
+usual = gc.get_threshold()
+with collecting_less():
+    before = gc.get_stats()
+    from deap_ge.kernels import new_stream
+    assert gc.get_stats() == before
+    new_stream(1)
+    assert gc.get_threshold() == usual and gc.get_freeze_count() > 10_000
+with collecting_less():
+    pass
+assert gc.get_threshold() == usual and not gc.get_freeze_count()
+"""
+    python(script)
+
+
+def test_a_file_that_the_users_code_leaves_open_is_written_out(shell):
+    Path("logs.py").write_text(LOGGING)
+    for job in (
+        "gp-stack fit table.csv --measures logs:judge --method lr --out own.json",
+        "deap-ge run --grammar word.bnf --fitness=logs:judge --generations 1 --mapper ge",
+        "gp-stack predict own.json table.csv --measures logs:judge",
+    ):
+        python(COMMANDS + "output(*lines)", job)
+        assert Path("log.txt").read_text().startswith("judged")
 
 
 def test_compile_says_when_it_could_keep_nothing(shell, monkeypatch):
