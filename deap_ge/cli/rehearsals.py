@@ -19,7 +19,6 @@ from .. import (
 from ..kernels import FloatArray
 from ..mappers.registry import MAPPERS, mapper_named
 from ..programs import Builder, Op, Program
-from ..regression.weights import WeightTarget, fit_weights
 
 
 def curve_fitting() -> None:
@@ -79,11 +78,9 @@ def _analysis() -> None:
 
 
 def _judge_terms(dtype: type) -> None:
-    """The last kernel comes first, so that a fit which has caught up does not compile the same."""
     (X, y), builder = _table(), Builder()
-    fit_weights(X.T.astype(dtype, "C"), np.array([0, 2]), WeightTarget.numbers(y))
     formula = builder.build(builder.input(0))
-    formula(X)
+    formula(X)  # a local search needs the interpreter before any terms are weighted
     regression.Regression(X, y, scaling="terms", dtype=dtype).evaluate(formula.as_batch())
 
 
