@@ -109,6 +109,11 @@ class Mapper(Representation):
         """A genotype for each tree, random wherever the tree leaves it free; any if none fits."""
         raise _no_inverse(self)
 
+    @property
+    def _holds_any_tree(self) -> bool:
+        """Whether each tree within its limits has a genotype that takes no search to find."""
+        return False
+
     def _inverse_near(self, trees: Ragged, seed: int, near: Any) -> Any:
         """`inverse`, given genotypes of similar trees, which a search for them can start from."""
         return self.inverse(trees, seed)
@@ -148,12 +153,16 @@ class Mapper(Representation):
         """Genotypes for sound trees within the depth limit; a parent's where there is none."""
         return self.encode(trees, derive_seed(seed, "encode"), parents.take(rows))[0]
 
-    def _trees_of(self, parents: Population, genotypes: Any, rows: IntArray) -> Ragged:
-        """Those of some rows of the parents, whose checked genotypes these are."""
+    def _trees_of(self, parents: Population, genotypes: Any) -> Derivations:
+        """Those of the parents, whose checked genotypes these are."""
         known = parents.phenotypes  # anything, if the toolbox has another `express`
-        if isinstance(known, Derivations) and known.grammar is self.grammar:
-            return known.nodes.take(rows)
-        return self.express(genotypes.take(rows)).nodes
+        if (
+            isinstance(known, Derivations)
+            and known.grammar is self.grammar
+            and len(known) == len(genotypes)
+        ):
+            return known
+        return self.express(genotypes)
 
     def subtree_stats(self, trees: Ragged) -> SubtreeStats:
         """The `rules`, `depths`, `sizes` and `heights` of the subtrees at each of `trees.values`.

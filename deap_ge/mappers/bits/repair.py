@@ -31,24 +31,32 @@ from .shortfall import (
 
 TOO_SHORT, UNSOLVED, SOLVED = -1, 0, 1
 
-_NARROWEST, _WIDEST = 16, 4096  # bits that are considered for one flip
+_WIDEST = 4096  # bits that are considered for one flip
 _BONUS = 2**44  # for a flip that serves the demand at hand, so that one of those is taken
 
 
 class Effort(NamedTuple):
-    """When the search for one genotype gives up.
+    """How the search for one genotype goes, and when it gives up.
 
     Attributes:
         steps: The most for each demand that is unmet at first.
         setbacks: How often serving one demand may cost the others as much, or more.
+        width: How many bits are considered for a flip, before any setback.
+        bottom_up: Serve children before their parents, and not at random. That soon finds out a
+            subtree that cannot fit, but solves fewer of the hardest trees.
     """
 
     steps: int
     setbacks: int
+    width: int = 16
+    bottom_up: bool = False
 
 
 NEARBY = Effort(steps=8, setbacks=10)
 """For a small tree, or a small change to one."""
+
+GRAFTED = Effort(steps=8, setbacks=4, width=32, bottom_up=True)
+"""For a child. A hopeless one takes several times as long as any other, so it is soon given up."""
 
 
 class _Room(NamedTuple):
@@ -60,32 +68,46 @@ class _Room(NamedTuple):
 
 def repair(scheme: Scheme, trees: Ragged, bits: ByteArray, effort: Effort, seed: int) -> IntArray:
     """Bring each row of bits towards its tree, in place. Says of each whether it is `SOLVED`."""
-    nodes = int(trees.lengths.max(initial=0)) + 1
+    return repair_first(
+        scheme, trees.spans(np.arange(len(bits))), trees.values, bits, len(bits), effort, seed
+    )
+
+
+def repair_first(
+    scheme: Scheme,
+    spans: IntArray,
+    nodes: IntArray,
+    bits: ByteArray,
+    most: int,
+    effort: Effort,
+    seed: int,
+) -> IntArray:
+    """The same, for the trees at these spans of the nodes, until so many are solved."""
+    size = int((spans[:, 1] - spans[:, 0]).max(initial=0)) + 1
     room = _Room(
-        np.empty(nodes, DEMAND),
-        np.empty((nodes, 3), np.int32),
-        np.empty(nodes, np.int64),
+        np.empty(size, DEMAND),
+        np.empty((size, 3), np.int32),
+        np.empty(size, np.int64),
         np.empty((_WIDEST + 1, 2), np.int64),
     )
-    outcomes = np.empty(len(bits), np.int64)
-    _repair_all(scheme, trees.values, trees.offsets, bits, effort, room, seed, outcomes)
-    return outcomes
+    return _repair_all(scheme, spans, nodes, bits, most, effort, room, seed)
 
 
 @kernel
 def _repair_all(
     scheme: Scheme,
+    spans: IntArray,
     nodes: IntArray,
-    offsets: IntArray,
     bits: ByteArray,
+    most: int,
     effort: Effort,
     room: _Room,
     seed: int,
-    outcomes: IntArray,
-) -> None:
+) -> IntArray:
     stream, ones = new_stream(seed), new_ones(bits.shape[1], len(scheme.shares))
-    for row in range(len(bits)):
-        tree = nodes[offsets[row] : offsets[row + 1]]
+    outcomes, row = np.empty(len(bits), np.int64), 0
+    while most and row < len(bits):
+        tree = nodes[spans[row, 0] : spans[row, 1]]
         count = list_demands(scheme, tree, bits.shape[1], room.pending, room.demands)
         outcomes[row] = TOO_SHORT
         if count:
@@ -95,6 +117,8 @@ def _repair_all(
             scales = Scales(densities, scheme.variant, remainder(ones_in_genotype(ones), TIES))
             unmet = _start(demands, scales, ones)
             outcomes[row] = _search(demands, scales, unmet, bits[row], effort, room, stream)
+        most, row = most - (outcomes[row] == SOLVED), row + 1
+    return outcomes[:row]
 
 
 @helper
@@ -135,8 +159,9 @@ def _search(
     steps, last = effort.steps * (unmet + 2), -1
     while unmet and steps:
         steps -= 1
-        row = _draw_unmet(demands, unmet, stream)
-        window = _window(demands[row], scales, room.changes, stream)
+        skipped = 0 if effort.bottom_up else unmet - 1 - below(stream, unmet)
+        row = _unmet_from_the_end(demands, skipped)
+        window = _window(demands[row], scales, effort.width, room.changes, stream)
         near = room.near[: _list_overlapping(demands, window, room.near)]
         for other in near:
             add_changes(demands[natural(other)], scales, _BONUS * (other == row), window)
@@ -152,18 +177,20 @@ def _search(
 
 
 @helper
-def _draw_unmet(demands: Demands, unmet: int, stream: Stream) -> int:
-    row, left = -1, 1 + below(stream, unmet)
-    while left:
-        row += 1
-        left -= demands[natural(row)]["shortfall"] > 0
+def _unmet_from_the_end(demands: Demands, skipped: int) -> int:
+    row = len(demands)
+    while skipped >= 0:
+        row -= 1
+        skipped -= demands[natural(row)]["shortfall"] > 0
     return natural(row)
 
 
 @helper
-def _window(demand: Demand, scales: Scales, changes: IntArray, stream: Stream) -> Window:
+def _window(
+    demand: Demand, scales: Scales, least: int, changes: IntArray, stream: Stream
+) -> Window:
     """Bits around a part that decides a demand: few at first, and more as it proves hard."""
-    width = min(_NARROWEST * demand["weight"] ** 2, _WIDEST, demand["stop"] - demand["start"])
+    width = min(least * demand["weight"] ** 2, _WIDEST, demand["stop"] - demand["start"])
     first, stop = contested_part(demand, scales, below(stream, 2) == 0)
     # Nested slices differ at their edges, so a bit there may be the only one to serve both.
     where = below(stream, 4)
