@@ -29,7 +29,8 @@ def curve_fitting() -> None:
 
 def evolving_terms() -> None:
     """The evolution in an estimator's fit, less the reading of formulas, which it starts with."""
-    _evolve(mappers.CFGGP(benchmarks.paper_grammar("text")), len, select=operators.Tournament)
+    steps = {"select": operators.Tournament, "vary": operators.VaryUntilNew}
+    _evolve(mappers.CFGGP(benchmarks.paper_grammar("text")), len, None, **steps)
     _judge_terms(np.float64)
 
 
