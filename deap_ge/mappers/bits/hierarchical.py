@@ -17,7 +17,7 @@ from ...kernels import BoolArray, FloatArray, IntArray, Matrix, Ragged, derive_s
 from .base import MAX_BITS, BitMapper
 from .grown_population import GrownPopulation
 from .inverse import fitting_length, invert, invert_nearby
-from .repair import GRAFTED, SOLVED, repair_first
+from .repair import GRAFTED, SOLVED, repair
 from .scheme import EXPERIMENTS, PRINTED, RELEASED, Scheme, ShortSlices
 from .short_slices import NO_TABLE, tabulate
 from .slice_operators import SliceCrossover, SliceMutation
@@ -123,8 +123,8 @@ class HGE(BitMapper):
     def _encode_drafts(
         self, trees: Ragged, rows: IntArray, parents: Any, sources: IntArray, most: int, seed: int
     ) -> tuple[Matrix, BoolArray]:
-        bits, spans = parents.values.take(sources, axis=0), trees.spans(rows)
-        fits = repair_first(self.scheme, spans, trees.values, bits, most, GRAFTED, seed) == SOLVED
+        bits = parents.values.take(sources, axis=0)
+        fits = repair(self.scheme, trees, bits, GRAFTED, seed, rows, most) == SOLVED
         return Matrix(bits[: len(fits)].compress(fits, axis=0)), fits
 
     def bits_for(self, phenotype: str | Phenotype) -> int | None:

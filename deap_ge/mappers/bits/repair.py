@@ -66,23 +66,20 @@ class _Room(NamedTuple):
     changes: IntArray
 
 
-def repair(scheme: Scheme, trees: Ragged, bits: ByteArray, effort: Effort, seed: int) -> IntArray:
-    """Bring each row of bits towards its tree, in place. Says of each whether it is `SOLVED`."""
-    return repair_first(
-        scheme, trees.spans(np.arange(len(bits))), trees.values, bits, len(bits), effort, seed
-    )
-
-
-def repair_first(
+def repair(
     scheme: Scheme,
-    spans: IntArray,
-    nodes: IntArray,
+    trees: Ragged,
     bits: ByteArray,
-    most: int,
     effort: Effort,
     seed: int,
+    rows: IntArray | None = None,
+    most: int | None = None,
 ) -> IntArray:
-    """The same, for the trees at these spans of the nodes, until so many are solved."""
+    """Bring each row of bits towards its tree, in place. Says of each whether it is `SOLVED`.
+
+    `rows` says which tree is whose, if not the same row. With `most`, it stops at so many solved.
+    """
+    spans = trees.spans(np.arange(len(bits)) if rows is None else rows)
     size = int((spans[:, 1] - spans[:, 0]).max(initial=0)) + 1
     room = _Room(
         np.empty(size, DEMAND),
@@ -90,7 +87,8 @@ def repair_first(
         np.empty(size, np.int64),
         np.empty((_WIDEST + 1, 2), np.int64),
     )
-    return _repair_all(scheme, spans, nodes, bits, most, effort, room, seed)
+    most = len(bits) if most is None else most
+    return _repair_all(scheme, spans, trees.values, bits, most, effort, room, seed)
 
 
 @kernel
