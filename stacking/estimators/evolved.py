@@ -137,9 +137,11 @@ class EvolvedStacker(BaseStacker):
         self.individual_ = toolbox.setup.individuals(champions[-1].genotype)[0]
         self.individual_.fitness.values = (champions[-1].correlation,)
         self._records = list(result.logbook)
-        self._stages = [(each.generation, finish(each.program)) for each in champions]
+        kept = {id(each): each for each in (*champions, *front.members)}  # many are both
+        models = {key: finish(each.program) for key, each in kept.items()}
+        self._stages = [(each.generation, models[id(each)]) for each in champions]
         self._front = [
-            (each.size, each.correlation, each.generation, finish(each.program))
+            (each.size, each.correlation, each.generation, models[id(each)])
             for each in front.members
         ]
         return self._stages[-1][1]

@@ -7,7 +7,6 @@ import numpy as np
 from deap_ge import Generation
 from deap_ge.kernels import FloatArray, IntArray
 from deap_ge.programs import Program
-from deap_ge.regression import front_rows
 
 from ..fitness import Correlation
 
@@ -71,11 +70,14 @@ class Front:
         fits = np.array([candidate.correlation for candidate in pool])
         kept = _unbeaten(sizes, fits)
         self.members = [pool[place] for place in kept]
-        no_larger = sizes[kept].searchsorted(np.arange(sizes[kept].max() + 1), "right")
-        self._bars = np.append(-np.inf, fits[kept] + _LEAST_GAIN)[no_larger]
+        bars = np.full(sizes.max() + 1, -np.inf)
+        bars[sizes[kept]] = fits[kept] + _LEAST_GAIN
+        self._bars = np.maximum.accumulate(bars)
 
 
 def _unbeaten(sizes: IntArray, fits: FloatArray) -> IntArray:
     """The places of those that fit better than any smaller one, from the smallest up."""
-    rows = front_rows(np.column_stack([sizes, -fits]))
-    return np.asarray(rows[fits[rows] > np.append(-np.inf, fits[rows[:-1]]) + _LEAST_GAIN])
+    rows = np.lexsort((-fits, sizes))
+    is_better = np.ones(len(rows), np.bool_)
+    is_better[1:] = fits[rows[1:]] > np.maximum.accumulate(fits[rows[:-1]]) + _LEAST_GAIN
+    return rows[is_better]
