@@ -171,13 +171,12 @@ def summarise(code: Code, offsets: IntArray) -> tuple[IntArray, KeyArray]:
     sizes, keys = np.empty(len(offsets) - 1, np.int64), np.empty(len(offsets) - 1, np.uint64)
     hashes = np.zeros(longest(offsets) + 1, np.uint64)
     for row in range(len(sizes)):
-        sizes[row], keys[row] = summary_of(code, offsets[row], offsets[row + 1], hashes)
+        sizes[row], keys[row] = _summary(code, offsets[row], offsets[row + 1], hashes)
     return sizes, keys
 
 
 @helper
-def summary_of(code: Code, start: int, stop: int, hashes: KeyArray) -> tuple[Whole, np.uint64]:
-    """`summarise` for one program. `hashes` is room for one more than its instructions."""
+def _summary(code: Code, start: int, stop: int, hashes: KeyArray) -> tuple[Whole, np.uint64]:
     # An unused operand reads the first hash, which stays 0. A hash's lowest bit marks a leaf.
     one, size = np.uint64(1), np.int64(stop - start == 1)
     for i in range(np.uint64(stop - start)):

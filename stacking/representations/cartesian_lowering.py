@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from deap_ge.kernels import FloatArray, IntArray, grown, helper, kernel, natural
 from deap_ge.programs import ARITY, INSTRUCTION, Op, Programs, emit
 
-from .lowered import Rows, end_row, repeat_row
+from .lowered import with_repeats
 
 FUNCTION, FIRST, SECOND, CONSTANT, NODE_GENES = range(5)
 
@@ -33,32 +33,31 @@ class Grid(NamedTuple):
 
 def lower(grid: Grid, genes: IntArray) -> Programs:
     """The formula of each genotype."""
-    rows = Rows.empty(len(genes), grid.inputs + len(grid.out_of_reach))
-    return rows.programs(_lower(grid, genes, rows))
+    return with_repeats(*_lower(grid, genes))
 
 
 @kernel
-def _lower(grid: Grid, genes: IntArray, rows: Rows) -> NDArray[Any]:
+def _lower(grid: Grid, genes: IntArray) -> tuple[NDArray[Any], IntArray, IntArray]:
     """Most children have the active genes of one `usual` row, which a running vote finds."""
     addresses = grid.inputs + len(grid.out_of_reach)
     places, stack = np.full(addresses, -1, np.int64), np.empty(addresses, np.int64)
     code = np.empty(addresses + _USUAL_SIZE * len(genes), INSTRUCTION)
+    offsets, sources = np.zeros(len(genes) + 1, np.int64), np.empty(len(genes), np.int64)
     active = np.empty(genes.shape[1], np.int64)
-    usual = votes = n_active = natural(0)
+    written = usual = votes = n_active = natural(0)
     for row in range(len(genes)):
-        start = rows.offsets[row]
+        if votes and _agree(genes, row, usual, active, n_active):
+            sources[row], votes = sources[usual], votes + 1
+            continue
+        start = offsets[written]
         if start + addresses > len(code):
             code = grown(code, start + addresses)
-        if votes and _agree(genes, row, usual, active, n_active):
-            repeat_row(rows, code, row, usual)
-            votes += 1
-            continue
-        end_row(rows, code, row, _walk(grid, genes[row], places, stack, code, start))
-        votes -= 1
+        offsets[written + 1] = _walk(grid, genes[row], places, stack, code, start)
+        sources[row], written, votes = written, written + 1, votes - 1
         if votes <= 0:
             usual, votes = row, _PATIENCE
             n_active = _list_active(grid, genes, row, places, start, active)
-    return code
+    return code[: offsets[written]], offsets[: written + 1], sources
 
 
 @helper

@@ -9,7 +9,6 @@ from deap_ge import RedrawCodons
 from deap_ge.contracts import Crossover, Mutation, Population
 from deap_ge.errors import require_at_least
 from deap_ge.kernels import IntArray, Matrix, below, kernel, new_stream
-from deap_ge.kernels.arrays import copy_items
 
 from .cartesian_lowering import NODE_GENES
 
@@ -67,9 +66,12 @@ def _swap_tails(genes: IntArray, rows: IntArray, seed: int) -> IntArray:
     children = np.empty((len(rows), width), genes.dtype)
     for pair in range(pairs):
         cut = NODE_GENES * (1 + below(stream, width // NODE_GENES))
-        for child, mate in (pair, pairs + pair), (pairs + pair, pair):
-            copy_items(genes[rows[child]], 0, children[child], 0, cut)
-            copy_items(genes[rows[mate]], cut, children[child], cut, width - cut)
+        one, other = genes[rows[pair]], genes[rows[pairs + pair]]
+        first, second = children[pair], children[pairs + pair]
+        for i in range(np.uint64(cut)):
+            first[i], second[i] = one[i], other[i]
+        for i in range(np.uint64(cut), np.uint64(width)):
+            first[i], second[i] = other[i], one[i]
     return children
 
 

@@ -9,7 +9,7 @@ from deap_ge.kernels import BoolArray, IntArray, Ragged, helper, kernel, natural
 from deap_ge.programs import ARITY, INSTRUCTION, Op, Programs, emit
 
 from .linear_statements import Machine
-from .lowered import Rows, end_row, repeat_row
+from .lowered import with_repeats
 
 _MAX_INSTRUCTIONS = 5  # of a statement: two leaves, itself, a select and the value that it keeps
 _NOWHERE = -1
@@ -20,10 +20,7 @@ def lower(machine: Machine, programs: Ragged) -> Programs:
     """The formula that each program leaves in r0."""
     effective = effective_statements(machine, programs.values, programs.offsets)
     room = _MAX_INSTRUCTIONS * int(np.count_nonzero(effective)) + len(programs) + 1
-    rows = Rows.empty(len(programs), _MAX_INSTRUCTIONS * int(programs.lengths.max(initial=1)))
-    code = np.empty(room, INSTRUCTION)
-    _lower(machine, programs.values, programs.offsets, effective, code, rows)
-    return rows.programs(code)
+    return with_repeats(*_lower(machine, programs.values, programs.offsets, effective, room))
 
 
 @kernel
@@ -60,18 +57,14 @@ def effective_statements(
 
 @kernel
 def _lower(
-    machine: Machine,
-    statements: NDArray[Any],
-    offsets: IntArray,
-    effective: BoolArray,
-    code: NDArray[Any],
-    rows: Rows,
-) -> None:
-    """A table has the `latest` row, from 1, for each hash of a row's effective statements."""
-    leaves = _leaves(machine)
+    machine: Machine, statements: NDArray[Any], offsets: IntArray, effective: BoolArray, room: int
+) -> tuple[NDArray[Any], IntArray, IntArray]:
+    """A table has the `latest` program, from 1, for each hash of a row's effective statements."""
+    code, starts = np.empty(room, INSTRUCTION), np.zeros(len(offsets), np.int64)
+    sources, written = np.empty(len(offsets) - 1, np.int64), natural(0)
+    leaves, chosen = _leaves(machine), np.empty(len(statements) + 1, np.int64)
     places = np.full(len(leaves), _NOWHERE)
     latest, hashes = np.zeros(4 * len(offsets), np.int64), np.empty(len(offsets), np.uint64)
-    chosen = np.empty(len(rows.hashes), np.int64)
     for row in range(len(offsets) - 1):
         count, key = natural(0), np.uint64(0)
         for i in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
@@ -80,18 +73,19 @@ def _lower(
             key += scramble(_bits(statements[natural(chosen[i])]) + np.uint64(i + 1) * _ODD)
         place = (key >> np.uint64(32)) * np.uint64(len(latest)) >> np.uint64(32)
         if latest[place] and hashes[latest[place] - 1] == key:
-            repeat_row(rows, code, row, latest[place] - 1)
+            sources[row] = latest[place] - 1
             continue
-        latest[place], hashes[row] = row + 1, key
+        sources[row], latest[place], hashes[written] = written, written + 1, key
         for address in range(machine.registers + machine.inputs):
             places[address] = _NOWHERE
-        program, size, guard = code[rows.offsets[row] :], 0, _NOWHERE
+        program, size, guard = code[starts[written] :], 0, _NOWHERE
         for i in range(count):
             statement = statements[natural(chosen[i])]
             size, guard = _translate(machine, statement, leaves, places, program, size, guard)
         if size == 0:
             _, size = _read(0, True, leaves, places, program, size)
-        end_row(rows, code, row, rows.offsets[row] + size)
+        starts[written + 1], written = starts[written] + size, written + 1
+    return code[: starts[written]], starts[: written + 1], sources
 
 
 @kernel
