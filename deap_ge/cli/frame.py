@@ -26,7 +26,8 @@ def new_app(
     """An app with one command for each function, named after it less any `_command`.
 
     `rehearsals` gives some commands a tiny job, as `MODULE:FUNCTION`. While the command compiles,
-    a second process runs that job, for the kernels that the command will need later.
+    a second process runs that job, for the kernels that the command will need later. A command may
+    be followed by flags, and the first entry that matches counts.
     """
     app = typer.Typer(
         help=help_text,
@@ -100,5 +101,8 @@ def _prepare_command(context: typer.Context, rehearsals: Mapping[str, str]) -> N
     notice = "Compiling kernels; later runs reuse them if they can be cached."
     say_once = cache(lambda: print(notice, file=sys.stderr))
     context.call_on_close(listen(COMPILING, lambda _: say_once()))
-    if command in rehearsals:
-        context.with_resource(compiling_ahead(rehearsals[command]))
+    for line, job in rehearsals.items():
+        name, *flags = line.split()
+        if name == command and set(flags) <= set(sys.argv):
+            context.with_resource(compiling_ahead(job))
+            break

@@ -25,7 +25,8 @@ app = new_app(
     compile_command,
     rehearsals={
         "run": "deap_ge.cli.rehearsals:curve_fitting",
-        "fit": "deap_ge.cli.rehearsals:evolving_terms",
+        "fit --classify": "deap_ge.cli.rehearsals:evolving_terms",
+        "fit": "deap_ge.cli.rehearsals:refining_terms",
     },
 )
 

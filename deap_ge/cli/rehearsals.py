@@ -27,6 +27,12 @@ def curve_fitting() -> None:
     _evolve(mappers.WHGE(problem.grammar), problem, population=operators.RandomPopulation)
 
 
+def refining_terms() -> None:
+    """`evolving_terms`, after the interpreter, which a regressor's local search needs first."""
+    _first_column()(_table()[0])
+    evolving_terms()
+
+
 def evolving_terms() -> None:
     """The evolution in an estimator's fit, less the reading of formulas, which it starts with."""
     steps = {"select": operators.Tournament, "vary": operators.VaryUntilNew}
@@ -79,10 +85,13 @@ def _analysis() -> None:
 
 
 def _judge_terms(dtype: type) -> None:
-    (X, y), builder = _table(), Builder()
-    formula = builder.build(builder.input(0))
-    formula(X)  # a local search needs the interpreter before any terms are weighted
-    regression.Regression(X, y, scaling="terms", dtype=dtype).evaluate(formula.as_batch())
+    problem = regression.Regression(*_table(), scaling="terms", dtype=dtype)
+    problem.evaluate(_first_column().as_batch())
+
+
+def _first_column() -> Program:
+    builder = Builder()
+    return builder.build(builder.input(0))
 
 
 def _evolve(mapper: Any, problem: Any, preset: str | None = None, **steps: Any) -> None:
