@@ -18,7 +18,7 @@ ISLANDS = "run nguyen7 --seed 1 --population 20 --generations 12 --islands 4 --i
 EVOLVED = f"fit {LINES['deap-ge', 'fit']} --scaling whole"
 RANGED = "--grammar ranged.bnf --range n=1"
 FALLING = "compare falling.csv --target y --methods stacker --folds 2 --repeats 1 --workers 1"
-THIRDS = "--constant 3.0", "--decimals 0", "--seconds 1", "--seed 1", "--text input1"
+SEVENTHS = "--constant 7.0", "--decimals 0", "--seconds 1", "--seed 1", "--text input1"
 
 # Each option, with a file that it bears on.
 TABLES = [
@@ -71,7 +71,7 @@ CHANGES = {
     "deap-ge export": ["--to c", "--out new"],
     "deap-ge synthesize": [
         *("--test examples.csv", "--out new", "--without add,multiply", "--encoding utf-16"),
-        *(f"synthesize thirds.csv --seconds 1e-9 => {flag}" for flag in THIRDS),
+        *(f"synthesize sevenths.csv --seconds 1e-9 => {flag}" for flag in SEVENTHS),
     ],
     "deap-ge map": [
         *("--mapper ge", "--variant printed", "--set depth=0", "--trace", "--tree"),
@@ -138,7 +138,7 @@ def result(shell):
         "risky.py": "import time\nslow = lambda text: time.sleep(0.05) or 1\n"
         "greedy = lambda text: len(bytearray(10**8))",
         "spaced.bnf": "<s> ::= a b",
-        "thirds.csv": "input1,output1\n0.1,0.0333\n0.7,0.2333\n1.4,0.4667\n-0.5,-0.1667\n",
+        "sevenths.csv": "input1,output1\n0.1,0.0143\n0.8,0.1143\n1.5,0.2143\n-0.5,-0.0714\n",
         "sum.bnf": '<e> ::= lin "+" res',
         "texts.csv": "a,b,c,n\nred car,red bus,big car,1\nbig bus,old bus,red van,2\n",
         "others.csv": "a,b,n\nred red,car bus,1\nold car,big car,2\n",
