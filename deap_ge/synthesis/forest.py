@@ -6,7 +6,7 @@ import numpy as np
 
 from ..grammar import Grammar
 from ..grammar.preorder import stats_of_sound
-from ..kernels import BoolArray, IntArray, KeyArray, Ragged, natural
+from ..kernels import IntArray, KeyArray, Ragged, natural
 from ..kernels.jit import lean_kernel
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -70,22 +70,3 @@ def _summarise(nodes: IntArray, offsets: IntArray, sizes: IntArray, keys: KeyArr
             node, at = nodes[natural(at)], at + 1
             size, key = size + (node >= 0), (key + np.uint64(node)) * _MIXER
         sizes[row], keys[row] = size, key
-
-
-def is_first(keys: KeyArray) -> BoolArray:
-    """Whether each key is new. `np.unique` would sort them."""
-    found, table = np.zeros(len(keys), np.bool_), np.zeros(2 << len(keys).bit_length(), np.int32)
-    _mark_firsts(keys, table, found)
-    return found
-
-
-@lean_kernel
-def _mark_firsts(keys: KeyArray, table: IntArray, found: BoolArray) -> None:
-    """The hash table holds rows, from 1."""
-    mask = len(table) - 1
-    for row in range(len(keys)):
-        place = natural(keys[row] * _MIXER >> np.uint64(32)) & mask
-        while table[place] and keys[table[place] - 1] != keys[row]:
-            place = (place + 1) & mask
-        if not table[place]:
-            table[place], found[row] = row + 1, True

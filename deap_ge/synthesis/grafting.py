@@ -7,7 +7,8 @@ import numpy as np
 
 from ..contracts import Initialiser, Offspring, Population, Run, Variation
 from ..kernels import IntArray, new_stream
-from .forest import forest_of, is_first
+from ..kernels.repeats import is_first
+from .forest import forest_of
 from .grafts import grafted
 from .library import Library
 

@@ -11,7 +11,8 @@ from math import prod
 import numpy as np
 
 from ..kernels import BoolArray, FloatArray, IntArray, KeyArray, Ragged, new_stream
-from .forest import forest_of, is_first, primitive_counts, sizes_and_keys
+from ..kernels.repeats import is_first
+from .forest import forest_of, primitive_counts, sizes_and_keys
 from .grafts import Stock, applied, wheel_of
 from .language import Language
 from .machine import Given, Limits

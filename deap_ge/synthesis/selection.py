@@ -8,8 +8,9 @@ import numpy as np
 from ..contracts import Population, Run, Selection
 from ..evolution.sampled import CASE_ODDS
 from ..kernels import IntArray, derive_seed
+from ..kernels.repeats import is_first
 from ..operators.lexicase import lexicase
-from .forest import is_first, primitive_counts
+from .forest import primitive_counts
 from .problem import BEHAVIOUR, EFFORT, HINTS
 
 _SIZE_CLASSES = 6, 10, 15, 22, 32, np.inf

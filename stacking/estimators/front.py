@@ -7,6 +7,7 @@ import numpy as np
 from deap_ge import Generation
 from deap_ge.kernels import FloatArray, IntArray
 from deap_ge.programs import Program
+from deap_ge.regression import front_rows
 
 from ..fitness import Correlation
 
@@ -77,7 +78,5 @@ class Front:
 
 def _unbeaten(sizes: IntArray, fits: FloatArray) -> IntArray:
     """The places of those that fit better than any smaller one, from the smallest up."""
-    rows = np.lexsort((-fits, sizes))
-    is_better = np.ones(len(rows), np.bool_)
-    is_better[1:] = fits[rows[1:]] > np.maximum.accumulate(fits[rows[:-1]]) + _LEAST_GAIN
-    return rows[is_better]
+    rows = front_rows(np.column_stack([sizes, -fits]))
+    return np.asarray(rows[fits[rows] > np.append(-np.inf, fits[rows[:-1]]) + _LEAST_GAIN])

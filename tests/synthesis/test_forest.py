@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from deap_ge.synthesis.forest import assembled, is_first
+from deap_ge.kernels.repeats import is_first
+from deap_ge.synthesis.forest import assembled
 
 
 def test_the_first_keys_are_those_of_unique():
